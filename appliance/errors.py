@@ -1,5 +1,6 @@
 """The failures that a caller can act on, one class per code of the contract."""
 
+import sqlite3
 from typing import ClassVar
 
 
@@ -52,3 +53,22 @@ class UpstreamUnavailable(ApplianceError):
 
 class UpstreamDenied(ApplianceError):
     code = "upstream_denied"
+
+
+def explained(error: Exception, subject: str) -> ApplianceError:
+    """Any failure of `subject`, a tool or a run, as one to show. The details go to the log."""
+    if isinstance(error, ApplianceError):
+        return error
+    from loguru import logger  # Document workers import this module, and start sooner without it.
+
+    logger.opt(exception=error).error("{} failed unexpectedly", subject)
+    if isinstance(error, OSError | sqlite3.OperationalError):
+        reason = (error.strerror or type(error).__name__) if isinstance(error, OSError) else error
+        return UpstreamUnavailable(
+            f"The appliance could not use its disk or start a program: {reason}.",
+            "Tell the platform team; the state folder may be full.",
+        )
+    return UpstreamUnavailable(
+        f"{subject} met an answer or a state that it cannot handle ({type(error).__name__}).",
+        "Try again; if it lasts, the platform team will find the details in the server log.",
+    )

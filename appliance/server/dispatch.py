@@ -1,18 +1,16 @@
 """One tool call: permission, arguments, the handler, masking and the record of it."""
 
 import asyncio
-import sqlite3
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
-from loguru import logger
 from pydantic import BaseModel
 
 from appliance import limits
-from appliance.errors import ApplianceError, Forbidden, NotFound, UpstreamUnavailable
+from appliance.errors import Forbidden, NotFound, explained
 from appliance.masking import Masker
 from appliance.runtime.call import Call
 from appliance.server.arguments import parse
@@ -39,7 +37,7 @@ async def dispatch(call: Call, name: str, arguments: Mapping[str, Any], log: Cal
         result = await tool.handler(call, parse(tool, arguments))
         answer = Answer(await _masked_json(_fields(result), masker))
     except Exception as raised:
-        error = _explained(raised, name)
+        error = explained(raised, name)
         answer = Answer(await _masked_json(error.body(), masker), error.code)
     finally:
         seconds = time.perf_counter() - began
@@ -75,19 +73,3 @@ async def _masked_json(data: dict[str, Any], masker: Masker) -> str:
     if len(encoded) > MASKED_IN_PLACE_BYTES:
         return orjson.dumps(await asyncio.to_thread(masker.data, data)).decode()
     return orjson.dumps(masker.data(data)).decode()
-
-
-def _explained(error: Exception, tool: str) -> ApplianceError:
-    if isinstance(error, ApplianceError):
-        return error
-    logger.opt(exception=error).error("{} failed unexpectedly", tool)
-    if isinstance(error, OSError | sqlite3.OperationalError):
-        reason = error.strerror if isinstance(error, OSError) else error
-        return UpstreamUnavailable(
-            f"The appliance could not use its disk or start a program: {reason}.",
-            "Tell the platform team; the state folder may be full.",
-        )
-    return UpstreamUnavailable(
-        f"{tool} met an answer or a state that it cannot handle ({type(error).__name__}).",
-        "Try again; if it lasts, the platform team will find the details in the server log.",
-    )

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from loguru import logger
 
 from appliance import limits
-from appliance.errors import ApplianceError, Conflict, UpstreamUnavailable
+from appliance.errors import ApplianceError, Conflict, explained
 from appliance.pipeline.runs import inside
 from appliance.pipeline.runs.artifacts import Artifacts
 from appliance.pipeline.runs.desk import Desk
@@ -185,7 +185,7 @@ class Runs:
             await desk.look_for_stop()
             ending = await execute(desk)
         except Exception as raised:
-            error = _explained(raised, desk.run)
+            error = explained(raised, f"Run {desk.run.id}")
             if going.caller and not going.caller.done() and not desk.admitted.is_set():
                 going.caller.set_exception(error)
                 await self._forget(desk)
@@ -203,17 +203,6 @@ class Runs:
             desk.ended.set()
         except ApplianceError as error:  # Left as queued, the next process would start it.
             await desk.end(Ending("failed", Failure.of(error)))
-
-
-def _explained(error: Exception, run: Run) -> ApplianceError:
-    if isinstance(error, ApplianceError):
-        return error
-    logger.opt(exception=error).error("Run {} failed unexpectedly", run.id)
-    reason = getattr(error, "strerror", None) or type(error).__name__
-    return UpstreamUnavailable(
-        f"The appliance could not carry out the run: {reason}.",
-        "Try again; if it lasts, the platform team will find the details in the server log.",
-    )
 
 
 async def _first_of(*events: asyncio.Event, seconds: float) -> None:

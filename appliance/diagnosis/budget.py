@@ -1,7 +1,8 @@
 """Keeps a diagnosis within its size, and says what it left out."""
 
 from appliance import limits
-from appliance.diagnosis.report import Diagnosis, shortened
+from appliance.cutting import shortened
+from appliance.diagnosis.report import Diagnosis
 
 NOTE_CHARS = 260
 NAMES_SHOWN = 8

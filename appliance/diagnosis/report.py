@@ -53,8 +53,3 @@ class Diagnosis(BaseModel):
     not_checked: list[str] = []
     timeline: str | None = None
     prompt: str | None = None
-
-
-def shortened(text: str, chars: int) -> str:
-    """For text that is masked already."""
-    return text if len(text) <= chars else text[:chars] + "..."

@@ -14,6 +14,7 @@ import orjson
 from loguru import logger
 
 from appliance import limits
+from appliance.cutting import truncated
 from appliance.masking import Masker
 from appliance.runtime.call import Call
 from appliance.state.folder import StateFolder
@@ -100,5 +101,4 @@ def _size(value: object) -> int:
 
 
 def _cut(text: str) -> str:
-    over = len(text) - limits.CALL_LOG_TEXT
-    return text if over <= 0 else f"{text[: limits.CALL_LOG_TEXT]}[{over} more characters]"
+    return truncated(text, limits.CALL_LOG_TEXT)

@@ -12,6 +12,7 @@ from appliance.config.git import GitError
 from appliance.config.history import Commit
 from appliance.config.loader import RULES
 from appliance.config.source import Rejection
+from appliance.cutting import truncated
 from appliance.errors import Forbidden, NotFound
 from appliance.masking import Masker
 from appliance.runtime.call import Call
@@ -19,6 +20,7 @@ from appliance.tools.declaration import Arguments, Result, tool
 
 SHOWN = 20
 """Problems of a revision, documents of a commit, and fields of a document."""
+SHOWN_TEXT = 300
 
 
 class Input(Arguments):
@@ -186,7 +188,7 @@ def _values(field: FieldChange, masker: Masker) -> dict[str, Any]:
 def _short(value: Any, masker: Masker) -> Any:
     value = masker.data(value)
     text = value if isinstance(value, str) else orjson.dumps(value).decode()
-    return value if len(text) <= 300 else f"{text[:300]}[{len(text) - 300} more characters]"
+    return value if len(text) <= SHOWN_TEXT else truncated(text, SHOWN_TEXT)
 
 
 def _more(count: int, remedy: str) -> str | None:

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from appliance import limits
+from appliance.cutting import shortened
 from appliance.diagnosis.budget import NOTE_CHARS
 from appliance.diagnosis.comparison.report import Comparison
-from appliance.diagnosis.report import shortened
 
 WHERE_TO_LOOK = "analyze_spark_log has every finding, and fetch_spark_metrics the rest."
 LISTS = ("not_checked", "new_findings", "changed_settings", "regressions")

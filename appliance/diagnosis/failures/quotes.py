@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from appliance.cutting import shortened
 from appliance.diagnosis.failures import patterns, stack_traces
 from appliance.diagnosis.failures.events import Event
 from appliance.diagnosis.failures.suspects import Suspect
-from appliance.diagnosis.report import shortened
 from appliance.masking import Masker
 
 EXCERPT_LINES = 40
@@ -70,4 +70,4 @@ def _place(event: Event, index: int) -> str:
 
 def _around(line: str, start: int) -> str:
     begin = max(0, min(start - LEAD_CHARS, len(line) - QUOTE_CHARS))
-    return "..." * bool(begin) + shortened(line[begin:], QUOTE_CHARS)
+    return "…" * bool(begin) + shortened(line[begin:], QUOTE_CHARS)

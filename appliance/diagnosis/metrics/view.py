@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from appliance import limits
+from appliance.cutting import truncated
 from appliance.diagnosis.facts.rest import Row
 from appliance.errors import InvalidArgument
 from appliance.masking import Masker
@@ -106,8 +107,8 @@ def usual_status(status: object) -> str:
 
 
 def _cut(value: Any, text: int) -> Any:
-    if isinstance(value, str) and len(value) > text:
-        return f"{value[:text]}… [{len(value) - text} more characters]"
+    if isinstance(value, str):
+        return truncated(value, text)
     if isinstance(value, dict):
         return {key: _cut(item, text) for key, item in value.items()}
     if isinstance(value, list):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from appliance.cutting import shortened
 from appliance.diagnosis.facts.model import Operator, Stage
 from appliance.masking import Masker
 
@@ -18,8 +19,7 @@ APPLICATIONS_TEXT = (
 
 
 def quote(text: str, masker: Masker) -> str:
-    text = " ".join(masker.text(text).split())
-    return text if len(text) <= QUOTE_LENGTH else text[: QUOTE_LENGTH - 1] + "…"
+    return shortened(" ".join(masker.text(text).split()), QUOTE_LENGTH)
 
 
 def quoted(variables: dict[str, Any], masker: Masker) -> dict[str, Any]:

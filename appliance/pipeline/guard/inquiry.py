@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from appliance import limits
 from appliance.config.validation import suggest
+from appliance.cutting import shortened
 from appliance.pipeline.catalog import Catalog
 from appliance.pipeline.guard.flow import Read
 from appliance.pipeline.guard.lexer import too_complex
@@ -79,7 +80,7 @@ def span(parts: Sequence[exp.Expr]) -> tuple[int, int]:
 
 
 def brief(name: str) -> str:
-    return name if len(name) <= 100 else name[:100] + "…"
+    return shortened(name, 100)
 
 
 def did_you_mean(word: str, choices: Iterable[str], otherwise: str) -> str:

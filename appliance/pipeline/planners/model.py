@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from appliance.config.model import Model, models_for
 from appliance.config.revision import Revision
-from appliance.diagnosis.report import shortened
+from appliance.cutting import shortened
 from appliance.masking import Masker
 from appliance.pipeline.plan import Problem, Refused
 from appliance.pipeline.planners import model_prompt

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from appliance.diagnosis.report import shortened
+from appliance.cutting import shortened
 from appliance.errors import ApplianceError
 from appliance.pipeline.driver.layout import step_record
 from appliance.pipeline.runs.artifacts import Artifacts

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from appliance import limits
-from appliance.diagnosis.report import shortened
+from appliance.cutting import shortened
 from appliance.pipeline.plan import Record
 from appliance.pipeline.runs.artifacts import Artifacts
 from appliance.pipeline.runs.run import Fate, Run, StepState, StepStatus

@@ -1,15 +1,18 @@
 """Finds the records that a `filter` argument asks for."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import re2
 
-from appliance.clusters.logs.records import level, record_starts
+from appliance import limits
+from appliance.clusters.logs.records import entry_around, level, record_starts
 from appliance.errors import InvalidArgument
 
+BLOCK_BYTES = 256 * limits.KB
 ERRORS = (b"ERROR", b"SEVERE", b"FATAL", b"CRITICAL")
 UNCAUGHT = r"^Traceback \(most|^Exception in thread "
 NAMED = {
@@ -25,19 +28,27 @@ class Filter:
     levels: tuple[bytes, ...]
     """When given, a record that states another level is left out, whatever its message says."""
 
-    def records(self, log: bytes) -> list[bytes]:
+    def newest_first(self, log: bytes) -> Iterator[bytes]:
+        """The matching records. The log is searched only as far back as they are taken."""
+        end = len(log)
+        while end:
+            start, _ = entry_around(log, max(end - BLOCK_BYTES, 0), 0)
+            yield from reversed(list(self._records(log[start:end])))
+            end = start
+
+    def _records(self, log: bytes) -> Iterator[bytes]:
+        """Splitting is slow, so only the entries that hold a match are split."""
+        bounds = [0]
         found = self.pattern.search(log)
-        if not found:
-            return []
-        bounds = [*record_starts(log), len(log)]
-        records = []
         while found and found.start() < len(log):
+            if found.start() >= bounds[-1]:
+                first, last = entry_around(log, found.start(), bounds[-1])
+                bounds = [*(first + start for start in record_starts(log[first:last])), last]
             index = bisect_right(bounds, found.start())
             start, end = bounds[index - 1], bounds[index]
             if not self.levels or level(log, start) in (None, *self.levels):
-                records.append(log[start:end])
+                yield log[start:end].removesuffix(b"\n")
             found = self.pattern.search(log, end)
-        return records
 
 
 @lru_cache(maxsize=32)

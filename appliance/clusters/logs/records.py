@@ -5,15 +5,18 @@ import re
 LEVELS = rb"TRACE|DEBUG|INFO|WARN|WARNING|ERROR|SEVERE|FATAL|CRITICAL"
 LEVEL = re.compile(rb"\b(?:%s)\b" % LEVELS)
 TRACEBACK = b"Traceback (most recent call last):"
+_ENTRY = rb'\[?(?:\d{2,4}[-/]\d\d[-/]\d\d[ T]|\d\d:\d\d:\d\d|(?:%s)\b)|\{[^\S\n]?"' % LEVELS
+_NEXT_ENTRY = re.compile(rb"\n(?=%s)" % _ENTRY)
+_LAST_ENTRY = re.compile(rb".*\n(?=%s)" % _ENTRY, re.DOTALL)
 KIND = re.compile(
-    rb"""(?P<entry>\[?(?:\d{2,4}[-/]\d\d[-/]\d\d[ T]|\d\d:\d\d:\d\d|(?:%s)\b)|\{\s?")
+    rb"""(?P<entry>%s)
     |(?P<frame>\s+at\ |\s*\.\.\.\ \d+\ |Caused\ by:|Driver\ stacktrace:|JVM\ stacktrace:|:\ )
     |(?P<chain>During\ handling\ of\ the\ above|The\ above\ exception\ was)
     |(?P<uncaught>Exception\ in\ thread\ )
     |(?P<traceback>Traceback\ \(most)
     |(?P<exception>[\w.$]*(?:Exception|Error|Throwable)[\w$]*(?::|\s*$))
     |(?P<detail>\s|$|\+-\ |:-\ |'[A-Z]|==\ |-*\^)"""
-    % LEVELS,
+    % _ENTRY,
     re.VERBOSE,
 )
 LINE_START = 200  # Enough of a line to tell its kind and level
@@ -34,6 +37,18 @@ def record_starts(log: bytes) -> list[int]:
         splitter.add(line, offset)
         offset += len(line) + 1
     return splitter.starts if splitter.starts[:1] == [0] else [0, *splitter.starts]
+
+
+def entry_around(log: bytes, position: int, floor: int) -> tuple[int, int]:
+    """From the logger's entry at or before `position` to its next one. No record crosses these.
+
+    `floor` is 0 or the start of an earlier entry.
+    """
+    line_end = log.find(b"\n", position)
+    line_end = len(log) if line_end < 0 else line_end
+    before = _LAST_ENTRY.match(log, floor, line_end)
+    after = _NEXT_ENTRY.search(log, line_end)
+    return before.end() if before else floor, after.end() if after else len(log)
 
 
 class _Splitter:

@@ -1,7 +1,6 @@
 """From the end of a log file to the masked lines that a query asks for."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 
 import orjson
@@ -10,6 +9,7 @@ from appliance import limits
 from appliance.clusters.logs.filters import parse_filter
 from appliance.clusters.logs.query import LogFile, LogQuery
 from appliance.masking import Masker
+from appliance.threads import in_thread_if
 from appliance.upstream.logs.tail import Tail
 
 ReadTail = Callable[[int], Awaitable[Tail]]
@@ -18,7 +18,7 @@ ReadTail = Callable[[int], Awaitable[Tail]]
 # A secret that begins before a tail cannot be recognised, so the start of a tail is never shown.
 MARGIN = 8 * limits.KB
 USUAL_LINE = 200
-INLINE_BYTES = 32 * limits.KB  # Less work than handing it to a thread
+INLINE_BYTES = 32 * limits.KB
 GAP = b"\n[...]\n"
 
 
@@ -36,10 +36,7 @@ async def select(file: LogFile, read_tail: ReadTail, query: LogQuery, masker: Ma
     """Returns `file` with its text, and with what is known about the rest."""
     for window in windows(query):
         tail = await read_tail(window)
-        if len(tail.data) <= INLINE_BYTES:
-            excerpt = _excerpt(tail, query, masker)
-        else:
-            excerpt = await asyncio.to_thread(_excerpt, tail, query, masker)
+        excerpt = await in_thread_if(len(tail.data) > INLINE_BYTES, _excerpt, tail, query, masker)
         if tail.whole or excerpt.left_out:
             break
     more = _how_to_get_more(excerpt, tail, query)
@@ -74,8 +71,7 @@ def _excerpt(tail: Tail, query: LogQuery, masker: Masker) -> Excerpt:
     if not log:
         return Excerpt(b"", 0, left_out=False)
     if wanted := parse_filter(query.filter):
-        records = [record.removesuffix(b"\n") for record in wanted.records(log)]
-        return _last_records(records, query)
+        return _last_records(wanted.newest_first(log), query)
     return _last_lines(log.removesuffix(b"\n"), query)
 
 
@@ -92,23 +88,25 @@ def _last_lines(log: bytes, query: LogQuery) -> Excerpt:
     return Excerpt(text, text.count(b"\n") + 1, left_out=True, shortened=not newline)
 
 
-def _last_records(records: list[bytes], query: LogQuery) -> Excerpt:
+def _last_records(newest_first: Iterable[bytes], query: LogQuery) -> Excerpt:
     """Whole records only. The newest one is shown even if it has more than `tail_lines` lines."""
-    skipped = 0
-    while records and skipped < query.skip_lines:
-        skipped += records.pop().count(b"\n") + 1
     kept: list[bytes] = []
-    lines = weight = 0
-    for record in reversed(records):
+    skipped = lines = weight = 0
+    left_out = False
+    for record in newest_first:
         height = record.count(b"\n") + 1
+        if skipped < query.skip_lines:
+            skipped += height
+            continue
         weight += _weight(record + b"\n")
         if kept and (lines + height > query.tail_lines or weight > query.max_bytes):
+            left_out = True
             break
         kept.append(record)
         lines += height
     text = b"\n".join(reversed(kept))
     if _weight(text) <= query.max_bytes:
-        return Excerpt(text, lines, left_out=len(kept) < len(records))
+        return Excerpt(text, lines, left_out)
     # A trace names its exception first and its root cause last.
     text = _fit(text, query.max_bytes, lambda size: text[: size // 2] + GAP + text[-size // 2 :])
     return Excerpt(text, lines, left_out=True, shortened=True)

@@ -1,11 +1,14 @@
 import asyncio
 import json
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from appliance.clusters.logs.filters import BLOCK_BYTES, parse_filter
 from appliance.clusters.logs.query import LogFile, LogQuery
+from appliance.clusters.logs.records import record_starts
 from appliance.clusters.logs.selection import select, windows
 from appliance.masking import Masker
 from appliance.upstream.logs.tail import Tail
@@ -71,6 +74,21 @@ def read(log, **options):
 def test_filters_keep_records_whole(wanted, entries, line_end):
     file = read(LOG.replace("\n", line_end), filter=wanted)
     assert (file.text, file.truncated) == ("\n".join(entries), False)
+
+
+@given(st.lists(st.sampled_from([*LOG.split("\n"), "{", '"'])), st.sampled_from(["a", "py", "^$"]))
+def test_a_filter_sees_the_records_of_the_whole_log(lines, pattern):
+    log = "".join(f"{line}\n" for line in lines).encode()
+    wanted = parse_filter(pattern)
+    records = [log[a:b].removesuffix(b"\n") for a, b in pairwise([*record_starts(log), len(log)])]
+    expected = [record for record in records if log and wanted.pattern.search(record)]
+    assert list(wanted.newest_first(log)) == expected[::-1]
+
+
+def test_a_filter_finds_each_record_of_a_long_log_once():
+    copies = 3 * BLOCK_BYTES // len(LOG)
+    found = parse_filter("ERROR").newest_first(LOG.encode() * copies)
+    assert [record.decode() for record in found] == [INTERRUPT, JSON, PYTHON, JAVA] * copies
 
 
 def test_the_line_limit_never_halves_a_filtered_trace():

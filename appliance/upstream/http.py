@@ -1,36 +1,28 @@
 """A cluster's HTTP client. It talks only to that cluster's own servers and nodes."""
 
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
 import httpx
 from prometheus_client import Counter, Gauge
-from tenacity import AsyncRetrying, retry_if_exception_type, retry_if_result, stop_after_attempt
-from tenacity import wait_exponential as backoff
 
 from appliance import limits
 from appliance.config.cluster import Cluster
 from appliance.errors import TooLarge, UpstreamUnavailable
 from appliance.upstream.auth import signing
-from appliance.upstream.connections import ConnectionLost, Connections, origin
+from appliance.upstream.connections import Connections, origin
 from appliance.upstream.response import Response
+from appliance.upstream.retries import DURING_A_CALL
 
 Params = Mapping[str, str | int | float | None]
 HEADERS = {"Accept": "application/json, */*;q=0.5", "Accept-Encoding": "gzip"}
-BUSY = frozenset({429, 502, 503, 504})
 
 REQUESTS = Counter(
     "appliance_upstream_requests", "Upstream requests by result", ["cluster", "server", "result"]
 )
 UP = Gauge("appliance_upstream_up", "1 if the last request was answered", ["cluster", "server"])
-
-RETRY_READS = AsyncRetrying(
-    retry=retry_if_exception_type(ConnectionLost) | retry_if_result(lambda r: r.status in BUSY),
-    stop=stop_after_attempt(3),
-    wait=backoff(0.05, exp_base=5),
-    retry_error_callback=lambda state: state.outcome and state.outcome.result(),
-)
 
 
 class Upstream:
@@ -67,21 +59,27 @@ class Upstream:
         method: str = "GET",
         redirects: int = limits.UPSTREAM_REDIRECTS,
         max_bytes: int | None = None,
+        timeout: float | None = None,
         **options: Any,
     ) -> Response:
         """Returns any status. A redirect that is not followed is returned too.
 
         A body is cut at `max_bytes`; without that argument an oversized one is an error.
+        Retries and redirects share the one timeout.
         """
+        deadline = time.monotonic() + (timeout or self.cluster.timeout_seconds)
+
+        def with_time_left() -> dict[str, Any]:
+            return {**options, "method": method, "timeout": deadline - time.monotonic()}
 
         async def once() -> Response:
-            async with self.stream(url, params, method=method, **options) as stream:
+            async with self.stream(url, params, **with_time_left()) as stream:
                 return await Response.read(stream, max_bytes or limits.UPSTREAM_BYTES)
 
-        response: Response = await (RETRY_READS.copy()(once) if method == "GET" else once())
+        response: Response = await (DURING_A_CALL.copy()(once) if method == "GET" else once())
         if redirects and (target := response.redirect) and await self._may_follow(response, target):
             return await self.request(
-                target, method=method, redirects=redirects - 1, max_bytes=max_bytes, **options
+                target, redirects=redirects - 1, max_bytes=max_bytes, **with_time_left()
             )
         if response.truncated and max_bytes is None:
             raise TooLarge(

@@ -8,14 +8,13 @@ from typing import Any, TypeVar
 import httpx
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from tenacity import wait_exponential as backoff
 
 from appliance import limits
 from appliance.config.model import Model
 from appliance.errors import ApplianceError, UpstreamUnavailable
 from appliance.upstream.connections import Connections
-from appliance.upstream.http import RETRY_READS
 from appliance.upstream.response import REDIRECTS, Response
+from appliance.upstream.retries import DURING_A_CALL, DURING_A_RUN
 
 Message = dict[str, str]
 A = TypeVar("A", bound=BaseModel)
@@ -67,7 +66,7 @@ class _Embeddings(Answer):
 class ModelClients:
     def __init__(self, *, patient: bool = False) -> None:
         """A patient client waits seconds for a busy endpoint, which suits a run but not a call."""
-        self._retrying = RETRY_READS.copy(wait=backoff(1, exp_base=5)) if patient else RETRY_READS
+        self._retrying = DURING_A_RUN if patient else DURING_A_CALL
         self._connections: dict[Path | None, Connections] = {}
 
     async def chat(self, model: Model, messages: Sequence[Message], schema: dict[str, Any]) -> str:

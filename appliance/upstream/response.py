@@ -1,5 +1,6 @@
 """An upstream answer, read up to a limit, and the error that each status means."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -49,6 +50,12 @@ class Response:
         except (httpx.InvalidURL, ValueError):
             return None
 
+    @property
+    def pause_asked(self) -> int:
+        """The seconds in Retry-After."""
+        seconds = self.headers.get("retry-after", "")
+        return int(seconds) if re.fullmatch(r"[0-9]{1,9}", seconds) else 0
+
     def checked(self) -> Self:
         if 200 <= self.status < 300:
             return self
@@ -61,6 +68,8 @@ class Response:
             )
         if self.status == 400:
             raise InvalidArgument(answer, "Correct the arguments that the server names.")
+        if self.pause_asked:
+            raise UpstreamUnavailable(answer, f"Try again in {self.pause_asked} s, as it asks.")
         raise UpstreamUnavailable(answer, CHECK_THE_SERVER)
 
     def json(self) -> Any:

@@ -153,6 +153,21 @@ async def test_a_read_is_retried_after_a_passing_fault(app, rm):
     assert await listed(app, "yarn") == [APP["id"]]
 
 
+async def test_a_server_that_asks_for_a_pause_is_left_alone(app, rm):
+    rm.handler = lambda request: (429, "", {"Retry-After": "120"})
+    error = await app.error("list_applications", cluster_id="yarn")
+    assert (error["hint"], len(rm.requests)) == ("Try again in 120 s, as it asks.", 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reply", [None, (302, "", {"Location": "again"})])
+async def test_retries_and_redirects_share_one_deadline(app, rm, reply):
+    rm.handler = lambda request: HUNG.wait(1.1) or reply
+    error = await app.error("list_applications", cluster_id="yarn")
+    assert "did not answer in time" in error["message"]
+    assert len(rm.requests) <= 2
+
+
 async def test_a_secret_that_a_server_echoes_is_masked(app, rm):
     rm.handler = lambda request: (403, "s3cret-value is not valid")
     error = await app.error("list_applications", cluster_id="bearer")

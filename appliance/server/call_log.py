@@ -1,4 +1,4 @@
-"""One private JSON file per tool call, and one line in the server log."""
+"""One private JSON file per tool call. Failures and changes also go to the server log."""
 
 import asyncio
 import itertools
@@ -38,6 +38,8 @@ class CallLog:
         masked_result: str,
         error: str | None,
         seconds: float,
+        *,
+        read_only: bool,
     ) -> None:
         now, number = datetime.now(UTC), next(self._numbers)
         facts = {
@@ -47,7 +49,8 @@ class CallLog:
             "duration_ms": round(seconds * 1000, 1),
             "error": error,
         }
-        logger.info("{agent} {tool} {} {duration_ms} ms", error or "ok", **facts)
+        level = "DEBUG" if read_only and not error else "INFO"
+        logger.log(level, "{agent} {tool} {} {duration_ms} ms", error or "ok", **facts)
         record = {
             "time": now,
             **facts,

@@ -1,9 +1,9 @@
 """One tool call: permission, arguments, the handler, masking and the record of it."""
 
-import asyncio
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import orjson
@@ -16,6 +16,7 @@ from appliance.runtime.call import Call
 from appliance.server.arguments import parse
 from appliance.server.call_log import CallLog
 from appliance.server.metrics import count_call
+from appliance.threads import in_thread_if
 from appliance.tools.declaration import Tool
 from appliance.tools.registry import all_tools
 
@@ -41,9 +42,11 @@ async def dispatch(call: Call, name: str, arguments: Mapping[str, Any], log: Cal
         answer = Answer(await _masked_json(error.body(), masker), error.code)
     finally:
         seconds = time.perf_counter() - began
-        name = name if name in all_tools() else "unknown"
-        count_call(name, answer.error_code, seconds)
-        log.write(call, name, arguments, answer.text, answer.error_code, seconds)
+        called = all_tools().get(name)
+        name, read_only = (name, called.read_only) if called else ("unknown", False)
+        error_code = answer.error_code
+        count_call(name, error_code, seconds)
+        log.write(call, name, arguments, answer.text, error_code, seconds, read_only=read_only)
     return answer
 
 
@@ -60,16 +63,20 @@ def _permitted(call: Call, name: str) -> Tool:
 
 def _fields(result: BaseModel) -> dict[str, Any]:
     fields = result.model_dump(mode="json", by_alias=True, exclude_none=True)
-    for name, field in type(result).model_fields.items():
-        if field.is_required() and not field.exclude:
-            fields.setdefault(field.alias or name, None)
+    for name in _shown_even_if_null(type(result)):
+        fields.setdefault(name, None)
     return fields
+
+
+@cache
+def _shown_even_if_null(model: type[BaseModel]) -> list[str]:
+    fields = model.model_fields.items()
+    return [f.alias or name for name, f in fields if f.is_required() and not f.exclude]
 
 
 async def _masked_json(data: dict[str, Any], masker: Masker) -> str:
     encoded = orjson.dumps(data)
     if masker.is_clean(encoded):
         return encoded.decode()
-    if len(encoded) > MASKED_IN_PLACE_BYTES:
-        return orjson.dumps(await asyncio.to_thread(masker.data, data)).decode()
-    return orjson.dumps(masker.data(data)).decode()
+    masked = await in_thread_if(len(encoded) > MASKED_IN_PLACE_BYTES, masker.data, data)
+    return orjson.dumps(masked).decode()

@@ -1,6 +1,3 @@
-"""`fetch_url`."""
-
-import asyncio
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
@@ -49,7 +46,7 @@ async def fetch_url(call: Call, args: Input) -> Output:
         timeout=args.timeout_seconds,
     )
     response = await fetch(request, _reach(call))
-    page = await asyncio.to_thread(masked_page, response, call.snapshot.masker, max_bytes)
+    page = await masked_page(response, call.snapshot.masker, max_bytes)
     note = None
     if page.is_binary:
         note = "The body is not text, so it is left out. Ask for a text or JSON form."

@@ -1,4 +1,7 @@
 from typing import Any
+from weakref import WeakKeyDictionary
+
+from cachetools import cached
 
 from appliance.clusters.backend import Backend
 from appliance.runtime.call import Call
@@ -26,6 +29,7 @@ async def list_clusters(call: Call, args: Input) -> Output:
     return Output(clusters=[_describe(call.snapshot.backends[c.id]) for c in call.clusters])
 
 
+@cached(WeakKeyDictionary(), key=lambda backend: backend)
 def _describe(backend: Backend) -> dict[str, Any]:
     shown = READING | SUBMITTING if "submit" in backend.capabilities else READING
     fields = backend.cluster.model_dump(mode="json", include=shown, exclude_none=True)

@@ -19,6 +19,7 @@ from appliance.upstream.response import Response
 Param = str | int | float | bool | None
 PARSED_BYTES_PER_BYTE = 3
 ENTRY_BYTES = 1024
+DESCRIPTION_BYTES = 4096
 UNDER_WAY = ("RUNNING", "ACTIVE")
 
 # One for the process, so that the bound holds however many clusters there are.
@@ -128,7 +129,14 @@ class HistoryServer:
             ) from None
 
     async def open(self, app_id: str, attempt: str | None = None) -> SparkApi:
-        return SparkApi(self._server, await self.application(app_id), attempt, live=False)
+        """Only the server can say which attempt is the latest. One that has ended is remembered."""
+
+        async def look_up() -> Answer:
+            api = SparkApi(self._server, await self.application(app_id), attempt, live=False)
+            return Answer(api, DESCRIPTION_BYTES, final=api.complete and attempt is not None)
+
+        api: SparkApi = (await _CACHE.get((self, app_id, attempt), look_up)).value
+        return api
 
 
 async def open_live(upstream: Upstream, proxy_url: str, app_id: str) -> SparkApi:

@@ -91,6 +91,13 @@ async def test_a_later_attempt_takes_over(server, history):
         await jobs(history, "3")
 
 
+async def test_a_named_attempt_is_looked_up_until_it_has_ended(server, history):
+    for completed in (False, True, True):
+        server.answers[""]["attempts"] = [attempt(completed=completed)]
+        assert (await history.open(APP_ID, "1")).complete == completed
+    assert asked(server, "") == 2
+
+
 async def test_client_mode_is_attempt_one(server, history):
     assert await jobs(history, "1") == server.answers["/jobs"]
 

@@ -1,8 +1,8 @@
 """What every view of the metrics is given, and how it sorts, pages and cuts its answer."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 import orjson
@@ -12,9 +12,11 @@ from appliance.cutting import truncated
 from appliance.diagnosis.facts.rest import Row
 from appliance.errors import InvalidArgument
 from appliance.masking import Masker
+from appliance.threads import in_thread_if
 from appliance.upstream.history import SparkApi
 
 DEFAULT_ROWS = 20
+INLINE_ROWS = 50
 TEXT_IN_A_LIST = 300
 TEXT_IN_A_DETAIL = 3000
 STATUS_SYNONYMS = {
@@ -43,13 +45,15 @@ class View:
         default_rows: int = DEFAULT_ROWS,
         text: int = TEXT_IN_A_LIST,
     ) -> Row:
-        """Filters, sorts and pages. `rows` is consumed in a thread, so it may be lazy and long."""
+        """Filters, sorts and pages. Lazy `rows` are made in a thread, if there are many."""
+        rest = iter(rows)
+        first = list(islice(rest, INLINE_ROWS))
 
         def build() -> Row:
-            chosen = self._sorted(self._filtered(rows), order)
+            chosen = self._sorted(self._filtered(chain(first, rest)), order)
             return self.page(name, chosen[self.offset :], len(chosen), default_rows, text)
 
-        return await asyncio.to_thread(build)
+        return await in_thread_if(len(first) == INLINE_ROWS or bool(self.search), build)
 
     def page(self, name: str, rest: Sequence[Any], total: int, default_rows: int, text: int) -> Row:
         """`rest` starts at the offset."""
@@ -69,8 +73,10 @@ class View:
 
     def quote(self, value: Any, text: int = TEXT_IN_A_DETAIL) -> Any:
         """A masked copy whose texts are cut to `text` characters."""
-        is_clean = self.masker.is_clean(orjson.dumps(value))
-        return _cut(value if is_clean else self.masker.data(value), text)
+        encoded = orjson.dumps(value)
+        if not self.masker.is_clean(encoded):
+            return _cut(self.masker.data(value), text)
+        return _cut(value, text) if len(encoded) > text else value
 
     def _filtered(self, rows: Iterable[Row]) -> list[Row]:
         kept = list(rows)

@@ -1,18 +1,20 @@
 """What an agent may see of an answer: text only, masked first and cut afterwards."""
 
-import codecs
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from email.message import Message
+
+import httpx
 
 from appliance import limits
 from appliance.masking import Masker
+from appliance.threads import in_thread_if
 from appliance.upstream.response import Response
 
 # The read goes past the cut, so that a secret across the cut is seen whole. Half of that margin is
 # never shown, since the end of the read may itself split a secret.
 MARGIN = 64 * limits.KB
+INLINE_BYTES = 8 * limits.KB
 WITHHELD_HEADERS = ("cookie", "authenticat", "authorization")
 ALREADY_UNDONE = ("content-encoding", "transfer-encoding", "connection", "keep-alive")
 
@@ -25,7 +27,12 @@ class Page:
     is_binary: bool
 
 
-def masked_page(response: Response, masker: Masker, max_bytes: int) -> Page:
+async def masked_page(response: Response, masker: Masker, max_bytes: int) -> Page:
+    is_long = len(response.body) > INLINE_BYTES
+    return await in_thread_if(is_long, _page, response, masker, max_bytes)
+
+
+def _page(response: Response, masker: Masker, max_bytes: int) -> Page:
     headers = masker.data(
         {
             name: value
@@ -44,14 +51,10 @@ def masked_page(response: Response, masker: Masker, max_bytes: int) -> Page:
 
 
 def _decoded(response: Response) -> str:
-    if response.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return response.body.decode("utf-16", errors="replace")
-    content_type = Message()
-    content_type["content-type"] = response.headers.get("content-type", "")
-    with suppress(LookupError, ValueError):
-        charset = content_type.get_content_charset("utf-8")
-        return response.body.decode(charset, errors="replace").removeprefix("\ufeff")
-    return response.text
+    content_type = {"content-type": response.headers.get("content-type", "")}
+    return httpx.Response(
+        response.status, headers=content_type, content=response.body, default_encoding="utf-8-sig"
+    ).text
 
 
 def _masked(text: str, masker: Masker) -> str:

@@ -1,6 +1,5 @@
 """Tries each route to a log until one gives its tail."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ from cachetools import TTLCache
 
 from appliance import limits
 from appliance.errors import ApplianceError, NotFound, UpstreamDenied, UpstreamUnavailable
+from appliance.threads import in_thread_if
 from appliance.upstream.connections import CHECK_THE_SERVER, ConnectionLost, origin
 from appliance.upstream.http import Upstream
 from appliance.upstream.logs.answers import GONE, NoSuchRoute, interpret
@@ -85,10 +85,8 @@ class _Search:
     async def follow(self, url: httpx.URL) -> Tail:
         for _ in range(1 + limits.UPSTREAM_REDIRECTS):
             response = await self._get(for_tail(url, self._name, self._window))
-            if len(response.body) <= INLINE_BYTES:
-                found = interpret(response, self._name, self._window)
-            else:
-                found = await asyncio.to_thread(interpret, response, self._name, self._window)
+            is_long = len(response.body) > INLINE_BYTES
+            found = await in_thread_if(is_long, interpret, response, self._name, self._window)
             if isinstance(found, Tail):
                 return replace(found, source=source_name(response.url))
             if not await self._upstream.owns(found):

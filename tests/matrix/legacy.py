@@ -1,14 +1,18 @@
 """Hadoop 2.7 and Spark 2.4 on Java 8, with a vendor's `spark2-submit`."""
 
 import shlex
+from contextlib import contextmanager, suppress
+
+import psutil
 
 from tests.cluster.classpath import HADOOP_2, java_home
-from tests.cluster.daemon import LIGHT_JVM, LOOPBACK
+from tests.cluster.daemon import LIGHT_JVM, LOOPBACK, wait_until
 from tests.cluster.history_server import HistoryServer
 from tests.cluster.releases import SPARK_2_4
 from tests.matrix.high_availability import HighlyAvailable
 
 SCHEDULERS = "org.apache.hadoop.yarn.server.resourcemanager.scheduler"
+MASTER = "org.apache.spark.deploy.yarn.ApplicationMaster"
 FAIR_QUEUES = """
 <allocations>
   <queue name="agents"/>
@@ -43,14 +47,28 @@ class Legacy(HighlyAvailable):
     def document(self):
         return super().document() | {"spark_submit_execute_bin": str(self.client)}
 
+    @contextmanager
+    def masters_held_until_the_node_joins(self, name):
+        """Spark 2.4 gives up if it reaches a new ResourceManager before any node has."""
+        containers = psutil.Process(self.daemons["nodemanager"].pid).children(recursive=True)
+        masters = [process for process in containers if _is_master(process)]
+        assert masters
+        for master in masters:
+            master.suspend()
+        try:
+            yield
+            url = f"{self.rm_urls[name]}/ws/v1/cluster/metrics"
+            wait_until(lambda: self.get_json(url)["clusterMetrics"]["totalMB"], "the node")
+        finally:
+            for master in masters:
+                master.resume()
+
     def _spark_conf(self):
         conf = {
             "spark.eventLog.enabled": "true",
             "spark.eventLog.dir": self.event_logs.as_uri(),
             "spark.yarn.historyServer.address": self.history.address,
             "spark.yarn.jars": f"local:{SPARK_2_4.home()}/jars/*",
-            # Spark 2.4 gives up if it reaches a new ResourceManager before any node has.
-            "spark.yarn.scheduler.heartbeat.interval-ms": "30s",
             "spark.yarn.scheduler.initial-allocation.interval": "100ms",
         }
         for role in ("driver", "executor"):
@@ -67,3 +85,9 @@ class Legacy(HighlyAvailable):
         self.client.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         self.client.chmod(0o755)
         super()._write_config()
+
+
+def _is_master(process):
+    with suppress(psutil.NoSuchProcess):
+        return MASTER in process.cmdline()
+    return False

@@ -143,10 +143,11 @@ async def test_a_failover_while_one_job_runs_and_another_waits(app, cluster, tmp
     assert (await waiting.call("kill_application"))["outcome"] == "killed"
     watching = asyncio.create_task(running.wait())
 
-    await asyncio.to_thread(cluster.crash, "rm2")
-    error = await app.error("list_applications", cluster_id="yarn")
-    assert error["code"] == "upstream_unavailable"
-    await asyncio.to_thread(cluster.activate, "rm1")
+    with cluster.masters_held_until_the_node_joins("rm1"):
+        await asyncio.to_thread(cluster.crash, "rm2")
+        error = await app.error("list_applications", cluster_id="yarn")
+        assert error["code"] == "upstream_unavailable"
+        await asyncio.to_thread(cluster.activate, "rm1")
 
     await eventually(lambda: running.is_listed(state="running"), pause=1)
     assert await waiting.is_listed(state="killed")

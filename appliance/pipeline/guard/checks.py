@@ -24,8 +24,9 @@ def query(sql: str, catalog: Catalog, relations: Relations) -> Verdict:
     estimates: list[Scan] = []
 
     def check() -> list[Field]:
-        inquiry.sql = regenerate(single_query(tokenize(sql)))
-        fields = inquiry.query(parse(inquiry.sql), Scope())
+        inquiry.sql, root = parse(regenerate(single_query(tokenize(sql))))
+        fields = inquiry.query(root, Scope())
+        inquiry.refuse_unchecked(root)
         estimates.extend(map(scans.estimate, inquiry.reads))
         problems = [*scans.filter_problems(inquiry.reads)]
         for problem in problems or scans.budget_problems(estimates, catalog.scan_budget):
@@ -43,11 +44,12 @@ def fragment(
     def check() -> list[Field]:
         tokens = tokenize(sql)
         check_tokens(tokens)
-        inquiry.sql = f"{_SELECT}({regenerate(tokens)})"
-        node = bare(parse(inquiry.sql).expressions[0])
+        inquiry.sql, root = parse(f"{_SELECT}({regenerate(tokens)})")
+        node = bare(root.expressions[0])
         if is_star(node) or isinstance(node, exp.Tuple | exp.Alias):
             raise Refusal("syntax", "This is not one expression.", "Write one, with no alias.")
         usage = inspect(inquiry, node, Scope(_source(inquiry, source)))
+        inquiry.refuse_unchecked(root)
         _check_calls(inquiry, usage, aggregates)
         type_ = type_of(node, usage)
         if condition and type_ not in (BOOLEAN, UNKNOWN):

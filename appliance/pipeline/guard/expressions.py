@@ -18,7 +18,7 @@ _BRANCHES = {
     *(exp.In, exp.Between, exp.Like, exp.ILike, exp.RegexpLike, exp.Escape, exp.Exists),
     *(exp.Any, exp.All, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Neg, exp.Pos),
     *(exp.BitwiseAnd, exp.BitwiseOr, exp.BitwiseXor, exp.BitwiseNot, exp.DPipe, exp.Concat),
-    *(exp.BitwiseLeftShift, exp.BitwiseRightShift, exp.Bracket, exp.Array, exp.Collate),
+    *(exp.BitwiseLeftShift, exp.BitwiseRightShift, exp.Bracket, exp.JSONExtract, exp.Collate),
     *(exp.Cast, exp.TryCast, exp.Interval, exp.IntervalSpan, exp.Extract),
     *(exp.Substring, exp.Trim, exp.Overlay, exp.StrPosition),
     *(exp.Distinct, exp.IgnoreNulls, exp.RespectNulls, exp.Filter, exp.Where, exp.WithinGroup),
@@ -129,6 +129,7 @@ def _column(inquiry: Inquiry, node: exp.Column, scope: Scope, usage: Usage) -> N
 def _call(inquiry: Inquiry, node: exp.Anonymous, usage: Usage) -> list[exp.Expr]:
     name, arguments = node.name.lower(), node.expressions
     functions.check_function(inquiry, name)
+    inquiry.checked.add(id(node))
     usage.calls.add(name)
     if name in functions.AGGREGATES:
         usage.varying.add(id(node))

@@ -25,6 +25,8 @@ class Inquiry:
         self.reads: list[Read] = []
         self.used_relations: set[str] = set()
         self.used_columns: set[str] = set()
+        self.checked: set[int] = set()
+        """The ids of the nodes of calls and tables that have been judged."""
         self._resolve = resolve
         self._edits: dict[tuple[int, int], str] = {}
         self._columns = 0
@@ -61,6 +63,14 @@ class Inquiry:
         for key, value in node.args.items():
             if value and key not in understood:
                 self.unsupported(f"The {key.strip('_').replace('_', ' ').upper()} clause")
+
+    def refuse_unchecked(self, root: exp.Expr) -> None:
+        """Last of all: no call or table may hide in a part of the tree that nothing follows."""
+        for node in () if self.problems else root.find_all(exp.Anonymous, exp.Table):
+            is_hint = isinstance(node.parent, exp.Hint | exp.JoinHint)
+            is_named = isinstance(node, exp.Anonymous) or isinstance(node.this, exp.Identifier)
+            if is_named and not is_hint and id(node) not in self.checked:
+                self.unsupported(brief(node.name))
 
     def rewrite(self, start: int, end: int, text: str) -> None:
         self._edits[start, end] = text

@@ -1,58 +1,64 @@
-"""sqlglot's Spark parser, made to keep everything that it reads."""
-
-from typing import Any, ClassVar
+"""From regenerated text to a tree that holds all of it, and that Spark reads in the same way."""
 
 from sqlglot import exp
-from sqlglot.dialects.spark import Spark
 from sqlglot.errors import ParseError, SqlglotError
-from sqlglot.parsers.spark import SparkParser
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import Token
 
+from appliance.pipeline.guard.dialect import DIALECT, NAME_TOKENS, OWN_SYNTAX, Parser, tokens_of
 from appliance.pipeline.guard.lexer import too_complex
+from appliance.pipeline.guard.quoting import quote_identifier
 from appliance.pipeline.guard.statement import not_a_query
 from appliance.pipeline.guard.verdict import Refusal
 
-_DIALECT = Spark()
-_OWN_SYNTAX = ("CAST", "TRY_CAST", "EXTRACT", "OVERLAY", "POSITION", "SUBSTRING", "SUBSTR", "TRIM")
-_FOREIGN_KEYWORDS = {
-    *(TokenType.GLOB, TokenType.GRANT, TokenType.LOCK),
-    *(TokenType.NOTNULL, TokenType.RETURNING, TokenType.ROLLBACK, TokenType.XOR),
-}
 _SYNTAX_HINT = "Write Spark SQL, with backticks around names that are keywords."
+# Where sqlglot takes one of these for a name, Spark may not: `t AS JOIN (u)` reads u.
+_CLAUSE_WORDS = {
+    *("AND", "ANTI", "AS", "BY", "CROSS", "DISTINCT", "EXCEPT", "FROM", "FULL", "GROUP", "HAVING"),
+    *("IN", "INNER", "INSERT", "INTERSECT", "INTO", "JOIN", "LATERAL", "LEFT", "LIMIT", "MINUS"),
+    *("NATURAL", "NOT", "ON", "OR", "ORDER", "RIGHT", "SELECT", "SEMI", "STREAM", "TABLE"),
+    *("UNION", "USING", "VALUES", "WHERE", "WITH"),
+}
+# The words of Spark's syntax that sqlglot reads as names, and of which its tree keeps no node.
+_SYNTAX_WORDS = {
+    *("BOTH", "BUCKET", "BY", "CURRENT", "EXCLUDE", "FOLLOWING", "GROUP", "IGNORE", "INCLUDE"),
+    *("LAST", "LEADING", "NULLS", "OF", "OUT", "PLACING", "PRECEDING", "REPEATABLE", "RESPECT"),
+    *("TO", "TRAILING", "UNBOUNDED", "WITHIN", "TIME", "ZONE", "LOCAL", "WITHOUT"),
+    *OWN_SYNTAX,
+    *DIALECT.VALID_INTERVAL_UNITS,
+}
 
 
-class _Parser(SparkParser):
-    """Every call stays a name with its arguments: sqlglot's builders drop or rewrite some."""
+def parse(sql: str) -> tuple[str, exp.Expr]:
+    """The text to run, which has backticks around names that are keywords, and its tree."""
+    tokens, root = _tree(sql)
+    nodes = list(root.walk())
+    names = {
+        node.meta["start"]: node
+        for node in nodes
+        if isinstance(node, exp.Identifier | exp.Anonymous) and "start" in node.meta
+    }
+    words = _SYNTAX_WORDS | {node.name.upper() for node in nodes if isinstance(node, exp.Var)}
+    parts, position = [], 0
+    for token in tokens:
+        name, word = names.get(token.start), token.text.upper()
+        if not name and token.token_type in NAME_TOKENS and word not in words:
+            raise Refusal("syntax", f"{token.text[:100]} cannot stand where it does.", _SYNTAX_HINT)
+        if isinstance(name, exp.Identifier) and sql[token.start] == "'":
+            hint = "Put a name in backticks: to Spark, quotes of either kind make a string."
+            raise Refusal("syntax", f"'{token.text[:100]}' stands where a name belongs.", hint)
+        if isinstance(name, exp.Identifier) and not name.quoted and word in _CLAUSE_WORDS:
+            parts += [sql[position : token.start], quote_identifier(token.text)]
+            position = token.end + 1
+    if not parts:
+        return sql, root
+    quoted = "".join(parts) + sql[position:]
+    return quoted, _tree(quoted)[1]
 
-    FUNCTIONS: ClassVar[dict[str, Any]] = {}
-    EXTRACT_FUNCTIONS: ClassVar[dict[str, Any]] = {}
-    NO_PAREN_FUNCTIONS: ClassVar[dict[Any, Any]] = {}
-    FUNCTION_PARSERS: ClassVar = {name: SparkParser.FUNCTION_PARSERS[name] for name in _OWN_SYNTAX}
-    NO_PAREN_FUNCTION_PARSERS: ClassVar = {"CASE": SparkParser.NO_PAREN_FUNCTION_PARSERS["CASE"]}
 
-    def __init__(self, patience: int) -> None:
-        super().__init__(dialect=_DIALECT)
-        self._patience = patience
-
-    def _retreat(self, index: int) -> None:
-        # Some shapes, such as many joins without a condition, backtrack exponentially.
-        self._patience -= abs(self._index - index)
-        if self._patience < 0:
-            raise too_complex("takes too long to parse")
-        super()._retreat(index)
-
-    def _replace_lambda(
-        self, node: exp.Expr | None, expressions: list[exp.Expr]
-    ) -> exp.Expr | None:
-        """Lambda variables stay columns, to be resolved in any case as Spark does."""
-        return node
-
-
-def parse(sql: str) -> exp.Expr:
+def _tree(sql: str) -> tuple[list[Token], exp.Expr]:
     try:
-        tokens = _DIALECT.tokenize(sql)
-        _demote_keywords(tokens)
-        roots = _Parser(patience=10_000 + 3 * len(tokens)).parse(tokens, sql)
+        tokens = tokens_of(sql)
+        roots = Parser(patience=10_000 + 3 * len(tokens)).parse(tokens, sql)
     except ParseError as error:
         raise _syntax(error) from None
     except (SqlglotError, ValueError, ArithmeticError, LookupError, AttributeError, TypeError):
@@ -60,23 +66,7 @@ def parse(sql: str) -> exp.Expr:
         raise Refusal("syntax", "The SQL cannot be parsed.", _SYNTAX_HINT) from None
     if len(roots) != 1 or not isinstance(roots[0], exp.Query | exp.Values):
         raise not_a_query()
-    return roots[0]
-
-
-def _demote_keywords(tokens: list[Token]) -> None:
-    """Some words that sqlglot reserves are names to Spark."""
-    for position, token in enumerate(tokens):
-        if token.token_type == TokenType.WINDOW:  # As a clause, it is WINDOW name AS.
-            is_name = all(
-                t.token_type != TokenType.ALIAS for t in tokens[position + 2 : position + 3]
-            )
-        else:
-            is_name = token.token_type in _FOREIGN_KEYWORDS or (
-                token.token_type == TokenType.OFFSET
-                and tokens[position - 1].token_type in (TokenType.GROUP_BY, TokenType.COMMA)
-            )
-        if is_name:
-            token.token_type = TokenType.VAR
+    return tokens, roots[0]
 
 
 def _syntax(error: ParseError) -> Refusal:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from appliance.pipeline.guard.dialect import RECURSIVE
 from appliance.pipeline.guard.expressions import inspect
 from appliance.pipeline.guard.flow import unite
 from appliance.pipeline.guard.generators import renamed
@@ -48,7 +49,7 @@ def _define(inquiry: Inquiry, clause: exp.With, scope: Scope) -> Scope:
     for cte in clause.expressions:
         inquiry.only(cte, {"this", "alias"})
         name, earlier = cte.alias.lower(), len(inquiry.reads)
-        is_recursive = clause.recursive and isinstance(cte.this.unnest(), exp.Union)
+        is_recursive = RECURSIVE in cte.meta and isinstance(cte.this.unnest(), exp.Union)
         if is_recursive:
             ctes[name] = Cte(renamed(inquiry, [wildcard()], cte.alias_column_names))
         fields = renamed(inquiry, inquiry.query(cte.this, scope), cte.alias_column_names)

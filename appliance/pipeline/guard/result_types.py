@@ -54,6 +54,8 @@ def name_of(node: exp.Expr, usage: Usage, depth: int = 0) -> str:
         return usage.values[id(node)].name
     if isinstance(node, exp.Literal | exp.Dot | exp.Star):
         return "1" if isinstance(node, exp.Star) else node.name
+    if isinstance(node, exp.JSONExtract):
+        return str(node.expressions[-1].name)
     operands = [name_of(n, usage, depth + 1) for n in node.iter_expressions() if depth < _DEEPEST]
     if isinstance(node, exp.Anonymous):
         return f"{node.name.lower()}({', '.join(operands)})"[:200]

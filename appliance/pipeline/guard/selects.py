@@ -1,6 +1,5 @@
 """One SELECT: its clauses in Spark's order, and the columns through which filters still pass."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from sqlglot import exp
@@ -40,10 +39,12 @@ def select(inquiry: Inquiry, node: exp.Select, outer: Scope) -> list[Field]:
 
     group = node.args.get("group")
     keys = list(group.iter_expressions()) if group else []
-    if any(isinstance(key, exp.Rollup | exp.Cube | exp.GroupingSets) for key in keys):
+    has_totals = any(isinstance(key, exp.Rollup | exp.Cube | exp.GroupingSets) for key in keys)
+    if has_totals:  # In their rows every key is null, even one that is a constant.
         inputs = [field.detached() for field in inputs]
     rows = outer.inner([Field(key.name) for key in keys if _is_time_window(key)]).inner(inputs)
     outputs, usages = _select_list(inquiry, node, rows)
+    outputs = [field.detached() if has_totals else field for field in outputs]
 
     # These clauses take a name for a column before they take it for an alias.
     aliased = outer.inner(outputs).inner(rows.parent.fields if rows.parent else ()).inner(inputs)
@@ -64,7 +65,7 @@ def select(inquiry: Inquiry, node: exp.Select, outer: Scope) -> list[Field]:
     if having := node.args.get("having"):
         plain = {field.origin for field in (*outputs, *grouped) if field}
         is_volatile |= _having(inquiry, having.this, outer, outputs, rows, plain)
-    for partition in _window_partitions(inquiry, node, usages, aliased):
+    if (partition := _window_partition(inquiry, node, usages, aliased)) is not None:
         outputs = [field if field.origin in partition else field.blocked() for field in outputs]
     return [f.blocked() if is_volatile else replace(f, flow=f.flow.selected()) for f in outputs]
 
@@ -144,16 +145,15 @@ def _having(
     return condition.is_volatile
 
 
-def _window_partitions(
+def _window_partition(
     inquiry: Inquiry, node: exp.Select, usages: list[Usage], scope: Scope
-) -> Iterator[set[object]]:
-    """The columns that each window is partitioned by: a filter on any other would change it."""
+) -> set[object] | None:
+    """The columns that every window is partitioned by: a filter on any other would change it."""
     defined: dict[str, set[object]] = {}
     for window in node.args.get("windows") or []:
         defined[window.name.lower()] = _partition(window, inspect(inquiry, window, scope), defined)
     partitions = [_partition(w, usage, defined) for usage in usages for w in usage.windows]
-    if partitions:
-        yield set.intersection(*partitions)
+    return set.intersection(*partitions) if partitions else None
 
 
 def _partition(window: exp.Window, usage: Usage, defined: dict[str, set[object]]) -> set[object]:

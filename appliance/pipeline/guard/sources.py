@@ -68,6 +68,8 @@ def _primary(inquiry: Inquiry, node: exp.Expr, scope: Scope, left: list[Field]) 
         inquiry.unsupported(f"{node.key.upper()} as a table")
         fields = [wildcard()]
     if sample := node.args.get("sample"):
+        if sample.args.get("bucket_field"):  # Spark parses it, and then rejects it.
+            inquiry.unsupported("BUCKET ... ON")
         inspect(inquiry, sample, scope.inner(fields))
         fields = [field.blocked() for field in fields]
     return inquiry.counted(_aliased(inquiry, node, fields))

@@ -1,15 +1,17 @@
 """What must hold of the tokens, whatever a parser makes of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from appliance import limits
-from appliance.pipeline.guard.lexer import Token, too_complex
+from appliance.pipeline.guard.lexer import Token, tokenize, too_complex
 from appliance.pipeline.guard.pipes import without_pipes
 from appliance.pipeline.guard.verdict import Refusal
 
 _QUERY_STARTS = {"SELECT", "WITH", "FROM", "VALUES", "TABLE", "("}
+_BEFORE_A_QUERY = {"(", ")", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ALL", "DISTINCT"}
 _CLOSERS = {"(": ")", "[": "]"}
+_END = Token("sign", "")
 
 
 def single_query(tokens: list[Token]) -> list[Token]:
@@ -18,11 +20,27 @@ def single_query(tokens: list[Token]) -> list[Token]:
         tokens.pop()
     if not tokens or tokens[0].key not in _QUERY_STARTS:
         raise not_a_query()
+    tokens = list(_with_tables_selected(tokens))
     check_tokens(tokens)
     if any(token.key == "|>" for token in tokens):
         tokens = without_pipes(tokens)
         check_tokens(tokens)
     return tokens
+
+
+def _with_tables_selected(tokens: list[Token]) -> Iterator[Token]:
+    """`TABLE t` becomes `SELECT * FROM t`."""
+    before = "("
+    for token, following in pairwise([*tokens, _END]):
+        if token.key == "TABLE" and before in _BEFORE_A_QUERY and _is_table_name(following):
+            yield from tokenize(f"{token.gap}SELECT * FROM")
+        else:
+            yield token
+        before = token.key
+
+
+def _is_table_name(token: Token) -> bool:
+    return token.kind in ("word", "name") and token.key != "FROM"
 
 
 def not_a_query() -> Refusal:
@@ -36,7 +54,7 @@ def not_a_query() -> Refusal:
 def check_tokens(tokens: Sequence[Token]) -> None:
     _check_nesting(tokens)
     before = ""
-    for token, following in pairwise([*tokens, Token("sign", "")]):
+    for token, following in pairwise([*tokens, _END]):
         if token.key == ";" or (token.key, following.key) == ("INSERT", "OVERWRITE"):
             raise not_a_query()
         if token.key == "USING" and following.kind == "string":
@@ -44,10 +62,10 @@ def check_tokens(tokens: Sequence[Token]) -> None:
         if token.key == "," and following.key in ("FROM", ")"):
             raise Refusal("syntax", f"A comma stands before {following.key}.", "Remove it.")
         # sqlglot may take this for a column with an alias, where Spark reads a table.
-        names_table = following.kind in ("word", "name") or following.key == "("
-        if token.key == "TABLE" and before != "." and names_table and following.key != "FROM":
+        names_table = _is_table_name(following) or following.key == "("
+        if token.key == "TABLE" and before != "." and names_table:
             hint = "Write SELECT ... FROM name. A column called table needs backticks."
-            raise Refusal("unsupported", "The TABLE keyword is not supported.", hint)
+            raise Refusal("unsupported", "TABLE is not supported here.", hint)
         before = token.key
 
 

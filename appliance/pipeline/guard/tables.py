@@ -16,6 +16,7 @@ _FILE_FORMATS = {"parquet", "orc", "csv", "json", "text", "avro", "xml", "binary
 
 
 def table(inquiry: Inquiry, node: exp.Table, scope: Scope) -> list[Field]:
+    inquiry.checked.add(id(node))
     parts = [part.name.lower() for part in node.parts]
     name = ".".join(parts)
     qualifier = (node.alias.lower(),) if node.alias else tuple(parts)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from appliance import limits
 from appliance.pipeline.catalog import Catalog
-from appliance.pipeline.guard import Column, check_query
+from appliance.pipeline.guard import Column, check_query, functions
 from tests.pipeline.guard.shop import CASES, SHOP, dataset, statements
 
 ORDINARY = [sql for _, sql in statements("ordinary.txt")]
@@ -39,6 +39,11 @@ def test_refusal_gives_its_cause_and_no_sql(code, sql):
     verdict = check_query(sql, SHOP)
     assert code in [problem.code for problem in verdict.problems]
     assert verdict.sql == ""
+
+
+def test_no_function_hides_its_arguments():
+    calls = (f"SELECT {name}(reflect('a', 'b'))[0]" for name in functions.ALLOWED)
+    assert [sql for sql in calls if not codes(sql)] == []
 
 
 def test_every_problem_comes_at_once_with_its_repair():
@@ -74,6 +79,12 @@ def test_a_denied_column_is_never_volunteered(sql):
             "SELECT people.name FROM `customers` AS `people`",
         ),
         ("SELECT p.name FROM CRM.PEOPLE p", "SELECT p.name FROM `customers` p"),
+        ("TABLE calendar", "SELECT * FROM calendar"),
+        ("SELECT * FROM (SELECT 1) AS JOIN (x)", "SELECT * FROM (SELECT 1) AS `JOIN` (x)"),
+        (
+            "WITH stream AS (SELECT 1) SELECT * FROM stream payroll",
+            "WITH `stream` AS (SELECT 1) SELECT * FROM `stream` payroll",
+        ),
         ("SELECT * EXCEPT (email) FROM customers", "SELECT * FROM customers"),
         (
             "SELECT c.* EXCEPT (email, name) FROM customers c",

@@ -1,5 +1,5 @@
 """Hides configured and secret-looking values in text and in JSON-like data."""
 
-from appliance.masking.masker import MASK, Masker
+from appliance.masking.masker import MASK, Masker, secrets_in
 
-__all__ = ["MASK", "Masker"]
+__all__ = ["MASK", "Masker", "secrets_in"]

@@ -1,9 +1,12 @@
 """Replaces what the finders report. Mask before cutting: half a secret is not recognized."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, pairwise
 from typing import Any
+
+import orjson
 
 from appliance.masking.assignments import assigned_secrets
 from appliance.masking.configured import ConfiguredValues, encode
@@ -38,16 +41,17 @@ class Masker:
             return text
         if (masked := self._once(raw)) == raw:
             return text
-        lines = (self._settled(line) if _MASK in line else line for line in masked.split(b"\n"))
-        return b"\n".join(lines).decode(errors="surrogatepass")
+        return _rewritten(masked, _masked_lines(masked), self._settled).decode(
+            errors="surrogatepass"
+        )
 
     def data(self, value: Any) -> Any:
-        """A masked copy of JSON-like data."""
+        """JSON-like data, masked. The original is left as it is."""
         return self._walk(value, in_list=False)
 
     def _once(self, text: bytes) -> bytes:
         spans = chain(self._configured.find(text), assigned_secrets(text), shaped_secrets(text))
-        return _hide(text, spans)
+        return _rewritten(text, _merged(spans), partial(_LINE_CONTENT.sub, _MASK))
 
     def _settled(self, line: bytes) -> bytes:
         """Removing a secret that holds a quote or a space can join its neighbours into another."""
@@ -66,8 +70,9 @@ class Masker:
             return self._items(value, in_list=in_list)
         return value
 
-    def _entries(self, entries: Mapping[Any, Any]) -> dict[Any, Any]:
-        label = entries.get("name", entries.get("key"))
+    def _entries(self, entries: Mapping[Any, Any], label: Any = None) -> dict[Any, Any]:
+        """`label` names what is under the key `value`."""
+        label = label or entries.get("name", entries.get("key"))
         return {
             self._key(key): self._named(label if key == "value" else key, value)
             for key, value in entries.items()
@@ -84,6 +89,8 @@ class Masker:
 
     def _item(self, previous: Any, item: Any) -> Any:
         """In a command's arguments a value is a whole item, or all that follows the item's `=`."""
+        if isinstance(item, dict | list) and not _starts_with(previous, "-"):
+            return item if self._is_clean_row(item) else self._walk(item, in_list=True)
         if _starts_with(previous, "-") and not _starts_with(item, "--"):
             item = self._named(previous, item)
         else:
@@ -94,9 +101,18 @@ class Masker:
                 return f"{name}={MASK}"
         return item
 
+    def _is_clean_row(self, row: Any) -> bool:
+        """One look at its JSON is many times quicker than one at each of its strings."""
+        try:
+            return self.is_clean(orjson.dumps(row))
+        except TypeError:
+            return False
+
     def _named(self, name: Any, value: Any) -> Any:
-        if not self._names_a_secret(name) or isinstance(value, Mapping):
+        if not self._names_a_secret(name):
             return self._walk(value, in_list=False)
+        if isinstance(value, Mapping):
+            return self._entries(value, name)
         if isinstance(value, list | tuple):
             return [self._named(name, item) for item in value]
         return MASK if is_secret_value(name, str(value)) else self._walk(value, in_list=False)
@@ -105,6 +121,13 @@ class Masker:
         if not isinstance(name, str) or self.is_clean(encode(name)):
             return False
         return _SETTING_NAME.fullmatch(name) is not None and is_secret_name(name)
+
+
+def secrets_in(text: str) -> list[str]:
+    """The values that their name or their shape gives away."""
+    raw = encode(text)
+    spans = chain(assigned_secrets(raw), shaped_secrets(raw))
+    return [raw[start:end].decode(errors="replace") for start, end in spans]
 
 
 def _is_setting(items: Sequence[Any], *, in_list: bool) -> bool:
@@ -119,16 +142,28 @@ def _starts_with(item: Any, prefix: str) -> bool:
     return isinstance(item, str) and item.startswith(prefix)
 
 
-def _hide(text: bytes, spans: Iterable[Span]) -> bytes:
+def _merged(spans: Iterable[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
             merged.append((start, end))
-    parts: list[bytes] = []
-    position = 0
-    for start, end in merged:
-        parts += text[position:start], _LINE_CONTENT.sub(_MASK, text[start:end])
+    return merged
+
+
+def _masked_lines(text: bytes) -> Iterator[Span]:
+    end = 0
+    while (mask := text.find(_MASK, end)) >= 0:
+        newline = text.find(b"\n", mask)
+        end = newline if newline >= 0 else len(text)
+        yield text.rfind(b"\n", 0, mask) + 1, end
+
+
+def _rewritten(text: bytes, spans: Iterable[Span], rewrite: Callable[[bytes], bytes]) -> bytes:
+    parts: list[bytes | memoryview] = []
+    whole, position = memoryview(text), 0
+    for start, end in spans:
+        parts += whole[position:start], rewrite(text[start:end])
         position = end
-    return b"".join([*parts, text[position:]])
+    return b"".join([*parts, whole[position:]])

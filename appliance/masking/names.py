@@ -1,12 +1,15 @@
 """Which names hold a secret, and which values are none whatever their name."""
 
 import re
+from functools import lru_cache
 
 HEADER_WORDS = r"authorization|cookie"
 WORDS = (
-    r"pass(?:word|wd|phrase|code)|pwd|[._-]pass\b|secret|token|credential|urlstring"
-    r"|(?:access|account|api|app|auth|client|consumer|encryption|license|master|private|secret"
-    r"|session|shared|signing|storage|subscription)[._-]?key"
+    r"pass(?:word|wd|phrase|code)|pwd|(?:[._-]|store|key)pass\b|[._-]pw\b|secret|token"
+    r"|credential|[._-]creds\b|urlstring|redis\.auth\b"
+    r"|(?-i:[a-z]Pass\b|_PAT\b|(?:Env\.|export )\w+_KEY\b)"
+    r"|(?:access|account|api|app|auth|client|consumer|encryption|functions|keystore|license"
+    r"|master|private|pvt|secret|session|shared|signing|storage|subscription)[._-]?key"
     r"|sharedaccesssignature|azure\.sas|user\.info|hadoop\.auth\b|" + HEADER_WORDS
 )
 LONGEST_NAME = 512
@@ -27,14 +30,22 @@ _ABOUT_A_SECRET = re.compile(
 _PAGE_MARKER = re.compile(r"(?:page|next|continuation)[._-]?token$", re.IGNORECASE)
 _NO_SECRET = re.compile(
     r"|true|false|null|none|n/a|yes|no|\*+(?:\(redacted\)?)?|[<\[]?redacted[>\]]?"
-    r"|(?:string|binary)(?:>*|,\w+:.*)|\$\{[\w.:]+\}?",
+    r"|(?:string|binary)(?:>*|,\w+:.*)|\$\{[\w.:]+\}?|keytab|ccache"
+    r"|(?:/[\w.-]+)+\.(?:json|jceks|p12|pem)|(?-i:(?:[a-z]\w*\.)+[A-Z]\w*(?:Exception|Error):?)"
+    r"""|[a-z]+[_.][a-z_.]+\(\)?|os\.(?:environ(?:\.get)?|getenv)[\[(]["']\w+(?:["'][\])]?)?""",
     re.IGNORECASE,
 )
+# An option, a path, a setting or an address; a Java name, a column of a plan or an amount
+_NOT_GENERATED = re.compile(r"^[-/$<{]|[:(]|=[^=]|\.\w+\.|#\d+L?$|^[\d.]+[a-zA-Z]{1,3}$")
 
 
 def is_secret_name(name: str) -> bool:
     """True of `fs.s3a.secret.key` and `DB_PASSWORD_2`; false of `tokenizer` and `token_count`."""
-    name = name[-LONGEST_NAME:]
+    return _is_secret(name[-LONGEST_NAME:])
+
+
+@lru_cache(maxsize=1024)
+def _is_secret(name: str) -> bool:
     if is_header(name):
         return True
     words = [
@@ -58,3 +69,12 @@ def is_header(name: str) -> bool:
 def is_secret_value(name: str, value: str) -> bool:
     is_working_directory = name in ("PWD", "OLDPWD") and value.startswith("/")
     return not (is_working_directory or _NO_SECRET.fullmatch(value))
+
+
+def looks_generated(word: str) -> bool:
+    """True of `hunter2` and `x9/Kq_7LmA`; false of words, numbers, ids, hosts and paths."""
+    has_digit = any(map(str.isdigit, word))
+    if len(word) < 7 or not has_digit or word.lower() == word.upper():
+        return False
+    is_identifier = (word.islower() or word.isupper()) and any(sign in word for sign in "_./")
+    return not (is_identifier or _NOT_GENERATED.search(word))

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 
-from appliance.masking.scanning import Span, scanner
+from appliance.masking.programs import PROGRAMS, option_secrets
+from appliance.masking.scanning import WIDE_COLON, Span, scanner
 
-_SIGNED = r"sig|signature|x-(?:amz|goog)-signature|delegation|key|auth|jwt|ticket"
+_SIGNED = r"sig|signature|x-(?:amz|goog)-signature|delegation|key|auth|jwt|ticket|pass|pw"
+_TOKEN_PREFIX = (
+    r"gh[opsu]_|github_pat_|glpat-|AGE-SECRET-KEY-|sk-(?:ant|proj)-|sk_live_|sparkmcp_|xox[abprs]-"
+    r"|AIza|ya29\.|hvs\."
+)
+_IN_CHINESE = "密码|口令|密钥"
 _KEY_LABEL = r"PRIVATE KEY(?: BLOCK)?-----"
 _SLASHES = r":\\*/\\*/"
 
@@ -14,11 +20,16 @@ _SHAPES = {
         rf"""{_SLASHES}[^\s/:"'<>?#\[]*:([^\s/"<>]+|[^\s\d/"<>][^\s"<>@:]*)@"""
     ),
     rf"{_SLASHES}[\w-]{{20}}[\w-]*@": rf"https?{_SLASHES}([\w-]{{20}}[\w-]*)@",
-    "jdbc:oracle:": r"""jdbc:oracle:\w+:[\w$#]+/("[^"\s]*"|[^\s@/"]+)@""",
+    "jdbc:oracle:": r"""jdbc:oracle:\w+:[\w$#.]+/("[^"\s]*"|[^\s@/"]+)@""",
     rf"(?i:(?:[?&;]|\\u0026)(?:{_SIGNED})=)": (
         rf"""(?i)(?:[?&]|&amp;|\\u0026)(?:{_SIGNED})=([^\s&"'<>\\#,;)\]]+)"""
     ),
-    "(?i:identified by )": r"""(?i)identified by +(?:'([^'\n]+)|"([^"\n]+))""",
+    "(?i:identified (?:by|with) )": (
+        r"""(?i:identified (?:with \w+ )?by) +(?:'([^'\n]+)|"([^"\n]+))"""
+        r"""|IDENTIFIED BY +([^\s;'"\\]+)"""
+    ),
+    _IN_CHINESE: rf"(?:{_IN_CHINESE}) *(?:[:=]|{WIDE_COLON}) *([!#-&(-\[\]-~]+)",
+    r"hooks\.slack\.com": r"hooks\.slack\.com/services/\w+/\w+/(\w+)",
     "Bearer |Basic |Negotiate ": (
         r"\b(?:Bearer|Basic|Negotiate) ((?:[\w.~+/-]{7}[\w.~+/-]*[0-9=]|[\w~+/-]{24})[\w.~+/=-]*)"
     ),
@@ -26,15 +37,23 @@ _SHAPES = {
         rf"-----BEGIN [A-Z0-9 ]*{_KEY_LABEL}"
         r"((?:[\w+/=\s]|\\+[nr/]|Proc-Type: \S+|DEK-Info: [\w,-]+|[:,.]|-\w)+)"
     ),
-    r"eyJ|A[KS]IA|gh[opsu]_|github_pat_|glpat-|AGE-SECRET-KEY-|sk-(?:ant|proj)-": (
+    rf"eyJ|A[KS]IA|{_TOKEN_PREFIX}": (
         r"\b(eyJ[\w-]{8}[\w-]*\.eyJ[\w-]+\.[\w-]*|A[KS]IA[A-Z0-9]{16}\b"
-        r"|(?:gh[opsu]_|github_pat_|glpat-|AGE-SECRET-KEY-|sk-(?:ant|proj)-)[\w-]{16}[\w-]*)"
+        rf"|(?:{_TOKEN_PREFIX})[\w-]{{16}}[\w.-]*)"
     ),
+    "(?:sk-|hf_|dapi)[A-Za-z0-9]{16}": r"\b((?:sk-|hf_|dapi)[A-Za-z0-9]{32}[\w-]*)",
+    # These have no group: the secret is one of the options that follow.
+    PROGRAMS: rf"(?:\b|\\n){PROGRAMS}",
 }
 SIGNS = "|".join(_SHAPES)
 _ANY_SHAPE = scanner("|".join(f"(?:{shape})" for shape in _SHAPES.values()))
 
 
 def shaped_secrets(text: bytes) -> Iterator[Span]:
+    programs = []
     for found in _ANY_SHAPE.finditer(text):
-        yield found.span(found.lastindex)
+        if found.lastindex:
+            yield found.span(found.lastindex)
+        else:
+            programs.append(found.span())
+    yield from option_secrets(text, programs)

@@ -15,25 +15,9 @@ SECRET_LINES = (
     "Connecting to jdbc:postgresql://db/x?user=etl&password=abcdef123\n"
 )
 REPEATED = [
-    *(
-        "password",
-        "password=",
-        'password="',
-        "token ",
-        "token: ",
-        "a://b:c",
-        "a://b:c/ ",
-        "Cookie:",
-    ),
-    *(
-        "<password>",
-        "secret</name><value>",
-        "password={",
-        "?sig=",
-        "eyJ",
-        "aaaaaa",
-        "pwd=)))))))))",
-    ),
+    *("password", "password=", 'password="', "token ", "token: ", "a://b:c", "a://b:c/ "),
+    *("Cookie:", "<password>", "secret</name><value>", "password={", "?sig=", "eyJ", "aaaaaa"),
+    *("pwd=)))))))))", "token[", 'token":["a","', "curl -u ", "mysql -p'", "--token\n"),
 ]
 
 

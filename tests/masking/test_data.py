@@ -30,6 +30,8 @@ MASKER = Masker(['con"figured', "status"])
         (["--conf", "spark.x.password=two words"], ["--conf", "spark.x.password=***"]),
         (["-Dx.password=a", "next"], ["-Dx.password=***", "next"]),
         ({'con"figured': 'a con"figured b'}, {"***": "a *** b"}),
+        ({"password": {"value": "x"}}, {"password": {"value": "***"}}),
+        ([{"a": 1}, {"b": [{"token": "x"}]}], [{"a": 1}, {"b": [{"token": "***"}]}]),
         ({"status": "status"}, {"status": "***"}),
     ],
 )
@@ -49,6 +51,10 @@ def test_secrets_in_structures(data, masked):
 )
 def test_ordinary_data_is_kept(data):
     assert MASKER.data(data) == data
+
+
+def test_a_row_that_json_cannot_hold_is_masked_all_the_same():
+    assert MASKER.data([{1: 2**70, "token": "\ud800"}]) == [{1: 2**70, "token": "***"}]
 
 
 def test_an_ordinary_result_is_clean():

@@ -96,6 +96,45 @@ sasl.jaas.config=ScramLoginModule required username=\"bob\" password=\"§\";
 -----BEGIN RSA PRIVATE KEY-----⏎§⏎§⏎-----END RSA PRIVATE KEY-----⏎next
 -----BEGIN PRIVATE KEY-----⏎§
 {"pem":"-----BEGIN PRIVATE KEY-----§-----END PRIVATE KEY-----"}
+ApplicationMaster --class App --arg '--password' --arg '§' --arg '--user'
+Arguments:⏎--arg⏎--token⏎--arg⏎§⏎--arg⏎next
+args:⏎  - --password⏎  - §⏎  - --verbose
+spark.driver.extraJavaOptions=-Ddb.password\=§ -Dx\=1
+{"options":"-Ddb.password\u003d§","user":"bob"}
+body=%7B%22password%22%3A§ x
+Map("user" -> "bob", "password" -> "§")
+val password: String = "§"
+OPTIONS (`password` '§')
+{"passwords": ["§", "§"], "users": ["bob", "eve"]}
+{"password": {"value": "§"}}
+{"name":"DB_PASSWORD","type":"text","hidden":true,"value":"§"}
+password:⏎  §⏎user: bob
+password: |2⏎  §⏎user: bob
+<name> a.password </name>⏎<description>Of the store</description>⏎<value>§</value>
+<entry key="password">§</entry>
+<password encrypted="false">§</password>
+<td>spark.x.password</td><td class="wide">§</td>
+|spark.x.password|§   |
+machine db login bob password §
+The password is §.
+connecting with password [§]
+password= § user= bob
+aws configure set aws_secret_access_key §
+数据库密码: § 完
+spark.executorEnv.OPENAI_KEY=§
+export STRIPE_KEY="§"
+GITHUB_PAT=§ DB_PW=§ dbPass=§ spark.redis.auth=§
+keytool -storepass § -keypass §
+jdbc:mysql://db/x?user=bob&pass=§&ssl=true
+jdbc:bigquery://host;OAuthPvtKey=§;x=1
+ALTER USER bob IDENTIFIED BY §;
+CREATE USER bob IDENTIFIED WITH mysql_native_password BY '§'
+curl -s -u bob:§ https://host/?sig=§
+mysql -h db -uroot -p§ sales && mkdir -p out
+beeline -u jdbc:hive2://host -n bob \⏎  -p '§' -e x
+sshpass -p § ssh host
+sqlplus bob/§ @report.sql
+https://hooks.slack.com/services/T0/B0/§
 """.strip().split("\n")
 SPELLINGS = [spelling.replace("⏎", "\n") for spelling in SPELLINGS]
 
@@ -145,6 +184,23 @@ http://host:8042/node/containerlogs/container_1/bob@EXAMPLE.COM/stderr
 spark://CoarseGrainedScheduler@host:4000
 abfss://container@store.dfs.core.windows.net/x
 Basic authentication is required
+Failed to read secret: Permission denied
+Failed to get token: java.io.IOException: Connection refused
+ExpiredToken: The provided token has expired.
+Unrecognized token 'a1b2c3d4': was expecting a value
+Sending token application_1700000000000_0001 to worker-7.example
+Renewing token [worker-7:8020] with token lifetime 86400000ms
+ReadSchema: struct<token:bigint,secret:array<int>,age:int>
+ |-- cookie: string (nullable = true)
+Sort [token token_rank#12L ASC]
+SELECT 1 FROM a JOIN b ON a.cookie = b.cookie AND a.token = b.token
+SELECT CUSTOMER_KEY FROM t WHERE ORDER_KEY='9f86d081884c7d659a2f'
+    password = os.environ["DB_PASSWORD"]
+    token = get_token()
+GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/etl.json
+spark.kerberos.renewal.credentials=keytab
+beeline -u jdbc:hive2://host:10000 -n bob && mkdir -p out
+docker run -u spark:spark -p 4040:4040 image
 """.strip().split("\n")  # noqa: E501
 
 
@@ -175,6 +231,13 @@ def test_evidence_stays_readable(line):
         ("s3a://id:ab/cd+ef@bucket/x", "s3a://id:***@bucket/x"),
         ('Set-Cookie: hadoop.auth="u=bob&s=abc="; Path=/\nnext', "Set-Cookie: ***\nnext"),
         ("Authorization: Basic Ym9iOnB3", "Authorization: ***"),
+        ("spark.x.header.Authorization=Bearer letters", "spark.x.header.Authorization=***"),
+        ("  - password: two words", "  - password: ***"),
+        ("if not token:\n    raise", "if not token:\n    raise"),
+        ("password:\n  minimum: 8", "password:\n  minimum: 8"),
+        ("app.secret = top.secret", "app.secret = ***"),
+        ('password = """!a b"""', 'password = """***"""'),
+        (f"sent sparkmcp_{VALUE * 3} and hf_{VALUE * 3}", "sent *** and ***"),
         ("id AKIA" + "IOSFODNN7EXAMPLE is wrong", "id *** is wrong"),
         ("密码 password=秘密 完 \ud800", "密码 password=*** 完 \ud800"),
     ],
@@ -224,6 +287,7 @@ FRAGMENTS = st.sampled_from(
     [
         *("password", "token", "--secret", "a.secret", "Cookie", "Bearer ", "<password>", "</"),
         *("</name><value>", "http://", "?sig=", "-----BEGIN PRIVATE KEY-----", '\\"', "&quot;"),
+        *(" --arg ", "curl ", " -u ", "mysql ", " -p", " is ", "- ", "value", "export A_KEY="),
         *(VALUE, "x", "c0nf igured", "é", "***", "true", *"=:,;&@/\\\"'()[]{}| \t\n\r"),
     ]
 )

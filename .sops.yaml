@@ -4,5 +4,5 @@ creation_rules:
   - path_regex: clusters\.d/.*\.ya?ml$
     # URLs are encrypted with the credentials that are sent to them: the MAC alone does not stop
     # someone without the key from moving a plain value to another key.
-    encrypted_regex: (?i)_url$|^auth_(username|token)|^api_key|password|secret|(access|account)\.key
+    encrypted_regex: (?i)_url$|^auth_(username|token)|api.?key|passw|secret|token$|credential$|(access|account|encryption|private).?key
     age: age1zs9hgmv6n45x9gdxl4srsl2grs4w9rl4u5z8dsprzpdvzs7qzqdqtes625

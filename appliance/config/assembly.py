@@ -19,11 +19,14 @@ from appliance.config.kinds import KINDS, overlay
 from appliance.config.model import Model
 from appliance.config.references import Findings, References
 from appliance.config.revision import Problem, Revision
+from appliance.config.sops import is_ciphertext
 from appliance.config.validation import suggest, validate
 from appliance.config.yaml_text import leaves
-from appliance.masking.names import is_secret_name, is_secret_value
+from appliance.masking import secrets_in
+from appliance.masking.names import is_secret_name, is_secret_value, looks_generated
 
 D = TypeVar("D", bound=Document)
+_SETTINGS = ("hadoop_conf", "spark_conf", "default_submit_args", "options", "parameters")
 
 
 class Assembly:
@@ -84,13 +87,23 @@ class Assembly:
             if isinstance(document, Cluster) and document.auth_password:
                 pair = f"{document.auth_username}:{document.auth_password.get_secret_value()}"
                 yield b64encode(pair.encode()).decode()
-            # Such as an object store's key among the Hadoop settings. URLs and ids may be
-            # encrypted too, but agents need to see them.
-            for path, value in leaves(entry.data):
-                name = str(path[-1])
-                is_setting = len(path) > 1 and path in entry.encrypted and isinstance(value, str)
-                if is_setting and is_secret_name(name) and is_secret_value(name, value):
-                    yield value
+            yield from _among_settings(entry)
+
+
+def _among_settings(entry: Entry) -> Iterator[str]:
+    """Such as an object store's key among the Hadoop settings, which a job may log with no name.
+
+    An unencrypted one may be a word such as `hive`: that is masked only beside its name.
+    """
+    for key in _SETTINGS:
+        for path, value in leaves(entry.data.get(key), (key,)):
+            if not isinstance(value, str) or is_ciphertext(value):
+                continue
+            name = str(path[-1])
+            is_secret = is_secret_name(name) and is_secret_value(name, value)
+            if is_secret and (path in entry.encrypted or looks_generated(value)):
+                yield value
+            yield from filter(looks_generated, secrets_in(value))
 
 
 def _locate(entries: Sequence[Entry], cluster_id: str, problem: Problem) -> Problem:

@@ -8,6 +8,7 @@ from appliance.config.allowlist import AllowlistEntry
 from appliance.config.fields import (
     AnyCase,
     BaseUrl,
+    BearerToken,
     Document,
     Id,
     LocalPath,
@@ -47,7 +48,7 @@ class Cluster(Document):
     auth_type: Annotated[Literal["none", "simple", "basic", "bearer", "kerberos"], AnyCase] = "none"
     auth_username: str | None = Field(None, description="With `simple`, the default is yarn.")
     auth_password: SecretStr | None = None
-    auth_token: SecretStr | None = None
+    auth_token: BearerToken = None
     kerberos_principal: str | None = None
     kerberos_keytab: LocalPath | None = None
     ssl_verify: bool = True

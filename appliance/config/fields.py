@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     GetJsonSchemaHandler,
+    SecretStr,
     StringConstraints,
     ValidationInfo,
 )
@@ -44,6 +45,13 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return folder / path
 
 
+def _fits_a_header(secret: SecretStr | None) -> SecretStr | None:
+    text = secret.get_secret_value().strip() if secret else ""
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("write it as one line of ASCII")
+    return SecretStr(text) if text else None
+
+
 class _AnyCase(BeforeValidator):
     def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> Any:
         schema = handler(core)
@@ -62,6 +70,7 @@ class _OneOrMany(BeforeValidator):
 Id = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=64)]
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 LocalPath = Annotated[Path, AfterValidator(_beside_the_file)]
+BearerToken = Annotated[SecretStr | None, AfterValidator(_fits_a_header)]
 AnyCase = _AnyCase(lambda value: value.strip().lower() if isinstance(value, str) else value)
 OneOrMany = _OneOrMany(lambda value: [value] if isinstance(value, str) else value)
 SettingText = Annotated[

@@ -3,9 +3,17 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue, SecretStr, field_validator, model_validator
+from pydantic import Field, JsonValue, model_validator
 
-from appliance.config.fields import AnyCase, BaseUrl, Document, Id, LocalPath, OneOrMany
+from appliance.config.fields import (
+    AnyCase,
+    BaseUrl,
+    BearerToken,
+    Document,
+    Id,
+    LocalPath,
+    OneOrMany,
+)
 
 Role = Literal["planner", "embedding", "writer"]
 
@@ -19,7 +27,7 @@ class Model(Document):
         min_length=1,
         description="Its name at the endpoint. For onnx, on Hugging Face, or an absolute folder.",
     )
-    api_key: SecretStr | None = None
+    api_key: BearerToken = None
     roles: Annotated[tuple[Annotated[Role, AnyCase], ...], OneOrMany] = Field(min_length=1)
     fallback: Id | None = Field(None, description="The model to try when this one fails.")
     timeout_seconds: float = Field(60, gt=0, le=600, description="For one answer.")
@@ -30,14 +38,6 @@ class Model(Document):
     query_prefix: str = Field("", description="Put before a query that is embedded.")
     passage_prefix: str = Field("", description="Put before a passage that is embedded.")
     pooling: Annotated[Literal["mean", "cls"], AnyCase] = Field("mean", description="For onnx.")
-
-    @field_validator("api_key")
-    @classmethod
-    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
-        text = key.get_secret_value().strip() if key else ""
-        if not (text.isascii() and text.isprintable()):
-            raise ValueError("write it as one line of ASCII")
-        return SecretStr(text) if text else None
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:

@@ -92,11 +92,14 @@ class References:
         return path
 
     def _ca_bundle(self, entry: Entry, key: str, path: Path) -> Path:
+        """A mounted one is pinned too, since connections are kept by the bundle's path."""
         if not path.is_absolute():
             path = self._pin_file(entry, path)
-        elif self._mounted(entry, key, path, self._findings.absent) is None:
+        elif (content := self._mounted(entry, key, path, self._findings.absent)) is not None:
+            path = pin({Path(path.name): content}) / path.name
+        else:
             return path
-        if not _holds_certificates(path, self.fingerprints.get(path)):
+        if not _holds_certificates(path):
             raise Unreadable("holds no certificate", "give a bundle in PEM format")
         return path
 
@@ -174,9 +177,9 @@ def _secret_text(content: bytes) -> str:
 
 
 @lru_cache(maxsize=256)
-def _holds_certificates(path: Path, _fingerprint: str | None) -> bool:
+def _holds_certificates(pinned: Path) -> bool:
     try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(pinned)
     except OSError:
         return False
     return True

@@ -13,7 +13,7 @@ from appliance.config.fields import Document
 from appliance.config.kinds import KINDS, known_keys
 from appliance.config.revision import Problem
 from appliance.config.sops import is_ciphertext
-from appliance.config.yaml_text import KeyPath
+from appliance.config.yaml_text import KeyPath, leaves
 
 _FIXES = {
     "missing": "add it",
@@ -51,7 +51,8 @@ def validate(
     try:
         return KINDS[kind].model_validate(data | {"kind": kind}), []
     except ValidationError as error:
-        faults = [fault for fault in error.errors() if not _is_locked(fault)]
+        has_ciphertext = any(is_ciphertext(value) for _, value in leaves(data))
+        faults = [fault for fault in error.errors() if not (has_ciphertext and _is_locked(fault))]
     problems = [problem for fault in faults for problem in _problems(entry, kind, fault)]
     unknown = {fault["loc"] for fault in faults if fault["type"] == "extra_forbidden"}
     if faults and len(unknown) == len(faults) and all(len(path) == 1 for path in unknown):

@@ -124,6 +124,21 @@ def test_a_value_that_would_be_misread_is_refused(problems, text):
     assert problem.line == len(text.splitlines())
 
 
+def test_a_plain_value_that_resembles_ciphertext_does_not_drop_its_document(problems):
+    assert places(problems(CLUSTER + "rate_limit_per_min: enc[5]")) == {
+        ("a.yaml", 6, "rate_limit_per_min")
+    }
+
+
+def test_unencrypted_secrets_among_settings_are_masked_unless_they_are_words(load):
+    settings = """\
+hadoop_conf: {fs.s3a.secret.key: Store7Key9, javax.jdo.option.ConnectionPassword: hive}
+spark_conf: {spark.mongodb.uri: "mongodb://etl:Mongo5pass@db/x", spark.app.name: Report2024}
+default_submit_args: [--driver-java-options, -Ddb.password=Option3pass -Xss4m]
+"""
+    assert load(CLUSTER + settings).secrets == {"Store7Key9", "Mongo5pass", "Option3pass"}
+
+
 def test_defaults_merge_under_each_cluster(load):
     defaults = (
         "kind: Defaults\nrate_limit_per_min: 3\nshs_url: http://h\n"

@@ -51,6 +51,23 @@ def test_a_cluster_changes_only_with_its_settings_or_what_they_name(load, tmp_pa
     assert (first.clusters["prod"].hadoop_conf_dir / "core-site.xml").read_text() == "1"
 
 
+def test_a_rotated_bundle_gives_a_model_a_new_path_and_so_new_connections(load, tmp_path):
+    mounted = tmp_path / "ca.pem"
+    model = "kind: Model\nid: m\nbase_url: https://m\nmodel: x\nroles: planner\n"
+    bundles = {}
+    for pem in certificate(), certificate():
+        mounted.write_bytes(pem)
+        bundles[pem] = load(f"{model}ssl_ca_bundle: {mounted}").models["m"].ssl_ca_bundle
+    assert [path.read_bytes() for path in bundles.values()] == list(bundles)
+
+
+@pytest.mark.parametrize("token", ["first\nsecond", "tök-value"])
+def test_a_token_that_no_header_can_hold_is_refused(problems, tmp_path, token):
+    (tmp_path / "token").write_text(token)
+    (problem,) = problems(BEARER + f"auth_token_file: {tmp_path}/token")
+    assert (problem.key, problem.message) == ("auth_token", "write it as one line of ASCII")
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -30,6 +30,13 @@ def test_every_document_is_decrypted(load, keyring, whole, save):
     assert revision.secrets == {"0123 hunter2", "YWdlbnQ6MDEyMyBodW50ZXIy", "object-store-key"}
 
 
+def test_the_shipped_rule_encrypts_the_usual_secret_settings(keyring):
+    names = ["fs.s3a.session.token", "fs.adl.oauth2.credential", "fs.gs.auth.private.key"]
+    names += ["fs.s3a.encryption.key", "fs.s3n.awsAccessKeyId", "db.passwd", "service.apiKey"]
+    sealed = keyring.seal(CLUSTER + "".join(f"  {name}: hunter2\n" for name in names))
+    assert "hunter2" not in sealed
+
+
 def test_only_changed_files_are_decrypted(load, problems, keyring):
     load({"a.yaml": keyring.seal(CLUSTER), "b.yaml": ""})
     changed = keyring.seal(CLUSTER.replace("prod", "dr"))

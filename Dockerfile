@@ -77,6 +77,7 @@ ENV PATH=/opt/venv/bin:/opt/python/pyspark/bin:/usr/local/bin:/usr/bin:/bin \
     SPARK_HOME=/opt/python/pyspark \
     LANG=C.UTF-8 \
     HOME=/var/lib/spark-appliance \
+    APPLIANCE_IMAGE=spark-mcp-appliance \
     APPLIANCE_STATE=/var/lib/spark-appliance/state \
     APPLIANCE_LISTEN=0.0.0.0:8080
 

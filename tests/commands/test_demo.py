@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.support.appliance import COMMAND, serve
+from appliance.commands.demo.invitation import invitation
+from tests.support.appliance import COMMAND, Appliance, serve
 from tests.support.local import working_in
 from tests.support.waiting import eventually
 
@@ -48,6 +49,32 @@ async def test_the_demo_diagnoses_both_jobs_and_its_invitation_works(tmp_path):
     ):
         listed = (await agent.call("list_applications", cluster_id="local"))["applications"]
     assert [each["outcome"] for each in listed] == ["succeeded", "succeeded", "failed", "succeeded"]
+
+
+def test_in_the_image_the_invitation_is_a_command_for_the_host(tmp_path, monkeypatch):
+    monkeypatch.setenv("APPLIANCE_IMAGE", "spark-mcp-appliance")
+    command = invitation(tmp_path, "a-token").splitlines()[-1]
+    assert command == "docker run --rm -p 127.0.0.1:8080:8080 spark-mcp-appliance demo --serve"
+
+
+@pytest.mark.slow
+@pytest.mark.matrix
+async def test_the_demo_can_keep_serving(tmp_path):
+    app = Appliance(tmp_path, None)
+    command = [COMMAND, "demo", "--serve", "--folder", tmp_path / "demo"]
+    environment = {**os.environ, "APPLIANCE_LISTEN": "127.0.0.1:0"}
+    with app.output.open("w") as output:
+        process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
+    try:
+        serving = re.compile(r'Bearer (\S+)".*Serving (\S+)', re.DOTALL)
+        found = await eventually(lambda: serving.search(app.output.read_text()), seconds=600)
+        token, app.url = found.groups()
+        async with app.agent(token) as agent:
+            listed = await agent.call("list_applications", cluster_id="local")
+        assert len(listed["applications"]) == 4
+    finally:
+        process.terminate()
+        assert process.wait() == 0
 
 
 def test_without_java_the_demo_says_so_and_changes_nothing(tmp_path):

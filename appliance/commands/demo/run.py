@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +11,7 @@ import click
 
 from appliance.commands.demo.client import CLUSTER, DemoError, connect
 from appliance.commands.demo.data import write_datasets
-from appliance.commands.demo.invitation import invitation, serve_command
+from appliance.commands.demo.invitation import invitation, invitation_while_serving, serve_command
 from appliance.commands.demo.scenes import SCENES
 
 CONFIGURATION = f"""\
@@ -30,7 +31,8 @@ allow_host_execution: true  # Jobs run on this machine, as you.
     show_default="~/.local/state/spark-appliance-demo",
     help="Keeps the demo's configuration and jobs, for your own agent to use afterwards.",
 )
-def command(folder: Path) -> None:
+@click.option("--serve", is_flag=True, help="Afterwards, serve that cluster to your own agent.")
+def command(folder: Path, serve: bool) -> None:
     """Run and diagnose Spark jobs on an embedded cluster."""
     _require_spark()
     try:
@@ -40,7 +42,11 @@ def command(folder: Path) -> None:
     except OSError as error:
         raise click.ClickException(f"{error}. Choose another place with --folder.") from None
     asyncio.run(_play(folder))
-    click.echo(invitation(folder))
+    token = secrets.token_urlsafe(32)
+    click.echo(invitation_while_serving(token) if serve else invitation(folder, token))
+    if serve:
+        program = serve_command(folder)
+        os.execve(program[0], program, os.environ | {"AGENT_TOKEN": token})
 
 
 async def _play(folder: Path) -> None:

@@ -6,6 +6,7 @@ priority: 35
 match:
   - line: 'ExecutorLostFailure|Lost executor \d+|Container (marked as failed|from a bad node)'
     unless: 'killed by driver|[Ee]xecutor killed|idle|decommission|released by application'
+  - 'Checkpoint block rdd_\w+ not found|\[CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND\]'
 fix:
   advice: >-
     Read the end of that executor's stderr and stdout (get_application_logs). Exit code 143 often

@@ -22,6 +22,10 @@ match:
     near: 'pyspark/daemon\.py|pyspark/accumulators\.py|socketserver\.py'
     unless: 'Lost task|Exception in task'
   - '^Exception ignored (in|on)|^--- Logging error ---'
+  - 'Unable to report to Graphite|ScheduledReporter: Exception thrown from'
+  # Tidying up, which the job does not wait for.
+  - line: 'Error cleaning (broadcast|RDD|shuffle|accumulator|checkpoint)|Exception while deleting local spark dir'
+    unless: 'OutOfMemoryError'
   # A message that says how its author went on.
   - line: 'WARN .*\b(Skipp(ed|ing)|Ignor(ed|ing)|[Ff]all(ing)? ?back)\b'
     unless: 'Lost (task|executor)|[Cc]ontainer|diagnostics|OutOfMemoryError'
@@ -37,7 +41,7 @@ match:
   - line: 'Too large frame: \d{16,}'
     near: 'TransportChannelHandler: Exception in connection'
   # Spark stops a task or a job that it no longer needs.
-  - line: 'Aborting task'
+  - line: 'Aborting task|Exception while beginning fetch'
     near: '^\S+(Interrupted(IO)?|ClosedByInterrupt)Exception'
   - 'Job \d+ cancelled (as )?part of cancelled job group'
 fix:

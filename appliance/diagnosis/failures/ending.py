@@ -29,7 +29,7 @@ def is_vouched_for(events: list[Event]) -> bool:
 def is_unresolved(suspect: Suspect) -> bool:
     """For a log that states no end: does it stop on this trouble, rather than outlive it?"""
     event = suspect.event
-    if suspect.grade == "wrapper":
+    if suspect.grade == "wrapper" or _is_routine(suspect):
         return False
     if suspect.standing is Standing.LOSS:
         return _is_unresolved_loss(suspect)
@@ -39,6 +39,27 @@ def is_unresolved(suspect: Suspect) -> bool:
         is_over = event.is_idle or event.is_stopping or event.ends_in_order
         return event.scanned.record.level == "WARN" and not is_over
     return False
+
+
+def _is_routine(suspect: Suspect) -> bool:
+    """Spark mends these by itself, and the log shows that it has set about it."""
+    event, is_root = suspect.event, suspect.grade == "root"
+    if max(event.task_try, event.stage_try) >= LAST_TRY:
+        return False
+    is_taken_away = any(hit.rule.nature == "transient" for hit in event.scanned.hits)
+    if suspect.rule.nature == "transient" or (is_taken_away and suspect.grade == "symptom"):
+        return event.leads_to(Milestone.REPLACED, Milestone.GOT_EXECUTORS)
+    if suspect.standing is Standing.MENTION and Milestone.CARRIED_ON in event.later:
+        return not is_root or event.has(Milestone.RETRYING)
+    if is_root or event.leads_to(Milestone.RETRIED_IN_VAIN):
+        return False
+    if suspect.grade == "symptom" and event.has(Milestone.REPLACED):
+        return True
+    if event.has(Milestone.FETCH_FAILED):
+        # A task's failed fetch always has its stage run again.
+        return event.leads_to(Milestone.RETRYING) or bool(event.task and suspect.grade == "symptom")
+    # Killing a task breaks its streams and its Python worker, and none of that is logged as its.
+    return event.task is None and Milestone.TASK_DISMISSED in event.later
 
 
 def _is_unresolved_loss(suspect: Suspect) -> bool:

@@ -12,7 +12,8 @@ from appliance.diagnosis.failures.scanner import Scanned, Scanner
 from appliance.diagnosis.failures.sides import SideTracker
 
 _ATTEMPT = r"(?:(?:appattempt|container(?:_e\d+)?)_\d+_\d+_|(?i:attempt) )0*(\d{1,6})"
-_TASK = r"(?:Lost|Exception in) task (\d+)\.(\d{1,6}) in stage (\d+)"
+_TASK = r"(?:Lost|Exception in) task (\d+)\.(\d{1,6}) in stage (\d+)(?:\.(\d{1,6}))?"
+_NOT_RERUN_TASK = r"[Tt]ask (\d+)\.\d+ in stage (\d+).* will not be re-executed"
 _ABORTED_TASK = r"Task (\d+) in stage (\d+)\S* failed \d+ times"
 VERDICTS = frozenset({Milestone.SUCCEEDED, Milestone.FAILED, Milestone.KILLED})
 LAST_TRY = 3
@@ -56,9 +57,14 @@ class Event:
     later: frozenset[Milestone] = frozenset()
     task: tuple[str, str] | None = None
     task_try: int = 0
+    stage_try: int = 0
 
     def has(self, *milestones: Milestone) -> bool:
         return not self.scanned.milestones.isdisjoint(milestones)
+
+    def leads_to(self, *milestones: Milestone) -> bool:
+        """In this record or a later one."""
+        return self.has(*milestones) or not self.later.isdisjoint(milestones)
 
     @property
     def is_idle(self) -> bool:
@@ -89,6 +95,7 @@ class _Position:
 class _Future:
     milestones: frozenset[Milestone] = frozenset()
     aborted_tasks: set[tuple[str, str]] = field(default_factory=set)
+    not_rerun_tasks: set[tuple[str, str]] = field(default_factory=set)
     has_traceback: bool = False
 
 
@@ -130,6 +137,9 @@ def _weigh(event: Event, future: _Future) -> None:
     text = event.scanned.text
     if event.has(Milestone.LOSS) and (task := patterns.compiled(_TASK).search(text)):
         event.task, event.task_try = (task[1], task[3]), int(task[2])
+        event.stage_try = int(task[4] or 0)
+    if event.has(Milestone.NOT_RERUN) and (task := patterns.compiled(_NOT_RERUN_TASK).search(text)):
+        future.not_rerun_tasks.add((task[1], task[2]))
     event.later = future.milestones
     event.standing = Standing.HARMLESS if event.is_noise else _standing(event, future)
     if event.standing is Standing.FATAL and (task := patterns.compiled(_ABORTED_TASK).search(text)):
@@ -159,6 +169,8 @@ def _standing(event: Event, future: _Future) -> Standing:
         return Standing.LOSS if is_workers else Standing.FATAL
     if event.task in future.aborted_tasks:
         return Standing.FATAL
+    if event.task in future.not_rerun_tasks and not event.has(Milestone.FETCH_FAILED):
+        return Standing.SURVIVED_LOSS  # Another copy of the task has succeeded.
     if event.has(Milestone.LOSS):
         worked_on = Milestone.TASK_FINISHED in later and Milestone.ABORTED not in later
         was_retried = worked_on and event.task_try < LAST_TRY

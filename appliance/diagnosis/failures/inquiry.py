@@ -8,6 +8,7 @@ from appliance.config.cluster import Cluster
 from appliance.diagnosis import expressions
 from appliance.diagnosis.failures import ending, figures, quotes, stack_traces
 from appliance.diagnosis.failures.events import Event, Source, Standing, read_events
+from appliance.diagnosis.failures.milestones import Milestone
 from appliance.diagnosis.failures.scanner import Scanner
 from appliance.diagnosis.failures.suspects import Suspect, prime_suspect, ranked_suspects
 from appliance.diagnosis.fixes import build_fix
@@ -106,13 +107,10 @@ class Inquiry:
         first: dict[str, Suspect] = {}
         explained: set[int] = set()
         for suspect in self.suspects:
-            is_loss = suspect.standing in standings and not suspect.event.is_stopping
-            is_new = id(suspect.event) not in explained and not (
-                prime and suspect.rule is prime.rule
-            )
+            is_new = id(suspect.event) not in explained
             explained.add(id(suspect.event))
-            is_loss = is_loss and suspect.rule.nature != "waiting"
-            if is_loss and is_new and suspect.grade not in ("symptom", "wrapper", "vague"):
+            is_the_cause = prime is not None and suspect.rule is prime.rule
+            if is_new and not is_the_cause and suspect.standing in standings and _tells(suspect):
                 first.setdefault(suspect.rule.id, suspect)
         return [self._finding(suspect) for suspect in islice(first.values(), SURVIVED_FINDINGS)]
 
@@ -163,3 +161,12 @@ class Inquiry:
             if frame := stack_traces.user_frame(lines, stack_traces.innermost(lines)):
                 return self._masker.text(frame)[-FRAME_CHARS:]
         return None
+
+
+def _tells(suspect: Suspect) -> bool:
+    """Is this loss worth a finding? Of the symptoms, only a fetch that may yet fail the job is."""
+    if suspect.event.is_stopping or suspect.rule.nature == "waiting":
+        return False
+    if suspect.grade == "symptom":
+        return suspect.standing is Standing.LOSS and suspect.event.has(Milestone.FETCH_FAILED)
+    return suspect.grade not in ("wrapper", "vague")

@@ -64,12 +64,30 @@ class Milestone(Enum):
         r"|Running Spark version|Saved output of task|ApplicationMaster registered as"
         r"|Opened a connection to metastore|Login successful for user"
     )
+    FETCH_FAILED = (
+        r"FetchFailed|RetryingBlock(?:Fetcher|Transferor)|OneForOneBlockFetcher"
+        r"|Transport(?:ChannelHandler|ResponseHandler|Client)\b.*(?:[Cc]onnection|Failed to send)"
+    )
+    RETRYING = (
+        r"Retrying fetch \(|Resubmitting (?:failed stages|\w+Stage)|and retry\.\.\.|: Retried \d+:"
+    )
+    RETRIED_IN_VAIN = r"\(after (?:[2-9]|\d\d+) retries\)"
+    REPLACED = (
+        r"exited unrelated to the running tasks|Not counting this failure|Will request \d+ executor"
+        r"|and not because of an error in the running job|Launching container \S+ on host"
+    )
+    """An executor was taken away, which Spark does not hold against the job."""
+    NOT_RERUN = r"will not be re-executed"
+    TASK_DISMISSED = r"killed task \d.* reason: (?:another attempt succeeded|Stage finished)"
+    CARRIED_ON = r"Got assigned task \d|Successfully connected to|Start to commit write Job"
+    """Proves less than progress: only that the process got past a warning."""
     GOT_EXECUTORS = r"Starting task \d|Registered executor "
     STOPPING = (
         r"Driver (?:from \S+ )?commanded a shutdown|Invoking stop\(\) from shutdown hook"
         r"|Stopped Spark web UI|SparkContext is stopping|Shutting down all executors"
         r"|MapOutputTrackerMasterEndpoint stopped|Successfully stopped SparkContext"
         r"|RECEIVED SIGNAL (?:15: SIG)?TERM|disconnected during shutdown"
+        r"|Asking each executor to shut down|scheduler backend Stopped"
     )
     STOPPED_IN_ORDER = (
         r"commanded a shutdown|disconnected during shutdown|Successfully stopped SparkContext"

@@ -23,7 +23,8 @@ _SCHEDULER = re.compile(
     r"(?:(?:\[[\d T:.,+ZUC-]{19,35}\] (?:\{[^}]*\} )?[A-Z]{4,7} -"  # Airflow
     r"(?: Job \d+: Subtask \S+)?"
     rf"|\d\d-\d\d-\d{{4}} {_TIME} \w+ \S+ [A-Z]{{4,5}} -"  # Azkaban
-    rf"|\[?\d{{4}}-\d\d-\d\dT{_TIME}(?:Z\]?| std(?:out|err) [FP])(?! +\[?[A-Z]{{4,5}}\b)"  # CI, CRI
+    rf"|\[?\d{{4}}-\d\d-\d\dT{_TIME}(?:Z\]?| std(?:out|err) [FP])"  # CI, CRI
+    r"(?! +\[?[A-Z]{4,5}\b(?!:\w))"
     rf"|[\d/-]{{8,10}} {_TIME} INFO \S*LineBufferedStream:"  # Livy
     rf"|\[INFO\] [\d-]{{10}} {_TIME} .*?- +->"  # DolphinScheduler
     r"|[A-Z][a-z]{2} [ \d]\d [\d:]{8} \S+ [\w.-]+\[\d+\]:"  # syslog
@@ -43,7 +44,10 @@ _STANDS_ALONE = re.compile(
     r"Unable to load native-hadoop|returning NoSuchObjectException"
     r"|Neither spark\.yarn\.jars|SPARK_LOCAL_IP|deprecated|HiveConf|Attempting port"
 )
-_ONLY_PRINTED = ("log4j:", "Exception ignored ", "--- Logging error ---", "Error in atexit.")
+_ONLY_PRINTED = (
+    *("log4j:", "Exception ignored ", "--- Logging error ---", "Error in atexit."),
+    *("INFO:py4j.java_gateway:Error while", "INFO:py4j.clientserver:Error while"),
+)
 _QUOTES_ERRORS = re.compile(r"Lost |Container |reason|due to")
 _SHAPE = str.maketrans("123456789", "000000000")
 

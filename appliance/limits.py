@@ -102,6 +102,7 @@ SQL_PROBLEMS = 50  # Problems reported for it
 
 # Diagnosis
 DIAGNOSIS_BYTES = 4000  # One answer of analyze_spark_log, before a prompt or a timeline
+DIAGNOSIS_TIMEOUTS = 2  # A diagnosis or comparison waits this many of a cluster's timeout_seconds
 DIAGNOSIS_LOG_BYTES = 4 * MB  # Read from the end of each container log to explain a failure
 
 # Plans

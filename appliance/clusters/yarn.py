@@ -19,7 +19,9 @@ from appliance.masking import Masker
 from appliance.state.folder import StateFolder
 from appliance.submit.launcher import Launcher
 from appliance.submit.yarn import YarnLauncher
+from appliance.upstream.answer_cache import Answer, AnswerCache
 from appliance.upstream.history import HistoryServer, SparkApi, open_live
+from appliance.upstream.logs.container import Container
 from appliance.upstream.resource_manager import Record, ResourceManager
 from appliance.upstream.work_dir import WorkDir, open_work_dir
 
@@ -38,6 +40,7 @@ class YarnBackend(Backend):
         self._state = state
         self._rm = ResourceManager(self.upstream)
         self._history = HistoryServer(self.upstream, cluster.shs_url) if cluster.shs_url else None
+        self._reports = AnswerCache()
         self._listing = YarnListing(self._rm)
         self._logs = YarnLogs(self.upstream, self._rm, self._history)
 
@@ -58,9 +61,7 @@ class YarnBackend(Backend):
 
     async def status(self, app_id: str) -> Status:
         try:
-            report, attempts = await asyncio.gather(
-                self._rm.application(app_id), self._rm.attempts(app_id)
-            )
+            report, attempts = await asyncio.gather(self._report(app_id), self._rm.attempts(app_id))
         except (NotFound, InvalidArgument, UpstreamUnavailable) as error:
             return await self._status_without_yarn(app_id, error)
         return yarn_reports.status(report, attempts)
@@ -75,7 +76,7 @@ class YarnBackend(Backend):
         report: Record = {}
         outage: UpstreamUnavailable | None = None
         try:
-            report = await self._rm.application(app_id)
+            report = await self._report(app_id)
             if report.get("state") == "RUNNING" and await self._is_latest(app_id, attempt):
                 return await open_live(self.upstream, self._rm.proxy_url(app_id), app_id)
         except UpstreamUnavailable as error:
@@ -86,6 +87,15 @@ class YarnBackend(Backend):
             return await self._recorded(app_id, attempt, report)
         except NotFound as error:
             raise outage or _not_started(report) or error from None
+
+    async def _report(self, app_id: str) -> Record:
+        """Callers that ask at the same time share one request. No report is kept."""
+
+        async def fetch() -> Answer:
+            return Answer(await self._rm.application(app_id), size=0, final=False)
+
+        report: Record = (await self._reports.get(app_id, fetch)).value
+        return report
 
     async def _is_latest(self, app_id: str, attempt: str | None) -> bool:
         return attempt is None or [attempt] == [
@@ -103,7 +113,7 @@ class YarnBackend(Backend):
         deadline = min(ended, time.time()) + HISTORY_LAG_SECONDS
         while attempt is None and time.time() < deadline:
             with suppress(NotFound):
-                if (api := await self._history.open(app_id)).complete:
+                if (api := await self._history.open(app_id)).complete and _is_last(api, report):
                     return api
             await asyncio.sleep(0.3)
         return await self._history.open(app_id, attempt)
@@ -119,6 +129,14 @@ class YarnBackend(Backend):
         reason = error.message if outage else "The ResourceManager does not know this application."
         status.note = f"{reason} {status.note or ''}".strip()
         return status
+
+
+def _is_last(api: SparkApi, report: Record) -> bool:
+    """Just after a retry, the History Server may know only the attempt before it."""
+    master = Container.from_link(report.get("amContainerLogs") or "")
+    if not master or not master.belongs_to(api.app_id):
+        return True
+    return api.attempt in (None, str(master.attempt))
 
 
 def _not_started(report: Record) -> NotFound | None:

@@ -1,30 +1,26 @@
 """The two ways to a diagnosis: from an application on a cluster, and from a log's text."""
 
 import asyncio
-from collections.abc import Awaitable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from appliance.clusters.backend import Backend
 from appliance.config.cluster import Cluster
 from appliance.diagnosis.budget import fitted
-from appliance.diagnosis.facts.gathering import gather
+from appliance.diagnosis.deadline import Deadline
 from appliance.diagnosis.failures.events import Source
 from appliance.diagnosis.failures.inquiry import Inquiry
 from appliance.diagnosis.failures.investigation import Investigation
-from appliance.diagnosis.failures.recorded import Recorded, read_recorded
+from appliance.diagnosis.failures.recorded import Recorded
 from appliance.diagnosis.failures.suspects import prime_suspect
 from appliance.diagnosis.prompt import prompt_for
 from appliance.diagnosis.report import Cause, Diagnosis
 from appliance.diagnosis.rulebook import Rulebook
-from appliance.diagnosis.slowness.analysis import Slowness, analyze
+from appliance.diagnosis.spark_reading import read_spark
 from appliance.diagnosis.timeline import timeline
-from appliance.errors import ApplianceError
 from appliance.masking import Masker
 
 NO_END = "How the application ended: this text does not say."
 NO_METRICS = "Performance, and other containers' logs: give cluster_id and app_id for those."
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -44,33 +40,35 @@ async def diagnose_application(
 ) -> Diagnosis:
     """Raises only when the application's status cannot be had; other gaps go to `not_checked`."""
     not_checked: list[str] = []
-    metrics = asyncio.create_task(_metrics(backend, app_id, rulebook, masker))
+    deadline = Deadline(backend.cluster)
+    reading = asyncio.create_task(read_spark(backend, app_id, rulebook, masker, deadline))
 
     async def recorded() -> Recorded | None:
-        return (await metrics).recorded
+        return (await reading).recorded
 
     try:
         status = await backend.status(app_id)
         await rulebook.ready()
-        investigation = Investigation(backend, status, rulebook, masker, not_checked)
+        investigation = Investigation(backend, status, rulebook, masker, deadline, not_checked)
         verdict = await investigation.verdict(recorded())
     finally:
-        metrics.cancel()
-    slowness, gaps = metrics.result().slowness, metrics.result().gaps
-    findings = [*verdict.survived, *(slowness.findings if slowness else ())]
-    if status.note and verdict.outcome in ("unknown", "running"):
+        reading.cancel()
+    spark = reading.result()
+    findings = [*verdict.survived, *(spark.slowness.findings if spark.slowness else ())]
+    is_second_hand = status.source == "history_server"
+    if status.note and (is_second_hand or verdict.outcome in ("unknown", "running")):
         not_checked.insert(0, f"How the application ended. {status.note}")
     diagnosis = Diagnosis(
         app_id=app_id,
         outcome=verdict.outcome,
         cause=verdict.cause,
         findings=sorted(findings, key=lambda f: (f.severity == "info", -(f.cost_seconds or 0))),
-        profile=slowness.profile if slowness and not verdict.cause else None,
-        not_checked=[masker.text(note) for note in (*not_checked, *gaps)],
+        profile=spark.slowness.profile if spark.slowness and not verdict.cause else None,
+        not_checked=[masker.text(note) for note in (*not_checked, *spark.not_checked)],
     )
     diagnosis = _finished(diagnosis, verdict.excerpt, extras)
-    if extras.timeline and slowness:
-        diagnosis.timeline = timeline(await gather(await backend.spark(app_id)), masker)
+    if extras.timeline and spark.facts:
+        diagnosis.timeline = await asyncio.to_thread(timeline, spark.facts, masker)
     return diagnosis
 
 
@@ -111,34 +109,6 @@ async def explain_failure(
         return inquiry.cause(prime) if prime else None
 
     return await asyncio.to_thread(explain)
-
-
-@dataclass(frozen=True)
-class _Metrics:
-    slowness: Slowness | None
-    recorded: Recorded | None
-    gaps: list[str]
-
-
-async def _metrics(backend: Backend, app_id: str, rulebook: Rulebook, masker: Masker) -> _Metrics:
-    try:
-        api, _ = await asyncio.gather(backend.spark(app_id), rulebook.ready())
-    except ApplianceError as error:
-        return _Metrics(None, None, [f"Performance, stages and executors: {error.message}"])
-    gaps: list[str] = []
-
-    async def unless_unavailable(what: str, work: Awaitable[T]) -> T | None:
-        try:
-            return await work
-        except ApplianceError as error:
-            gaps.append(f"{what}: {error.message}")
-            return None
-
-    slowness, recorded = await asyncio.gather(
-        unless_unavailable("Performance", analyze(api, backend.cluster, rulebook.slowness, masker)),
-        unless_unavailable("Failed stages and lost executors", read_recorded(api)),
-    )
-    return _Metrics(slowness, recorded, [*gaps, *(slowness.not_checked if slowness else ())])
 
 
 def _finished(diagnosis: Diagnosis, excerpt: list[str], extras: Extras) -> Diagnosis:

@@ -14,7 +14,9 @@ def fitted(diagnosis: Diagnosis, skip_findings: int = 0) -> Diagnosis:
     """Findings go from the end; then the profile; the cause's words only as a last resort."""
     wanted = diagnosis.findings[skip_findings:]
     notes = [shortened(note, NOTE_CHARS) for note in dict.fromkeys(diagnosis.not_checked)]
-    fit = diagnosis.model_copy(update={"findings": wanted, "not_checked": notes}, deep=True)
+    # Findings are cached and shared between callers, so only copies may be shortened.
+    fit = diagnosis.model_copy(update={"findings": wanted, "not_checked": notes})
+    fit = fit.model_copy(deep=True)
     if skip_findings:
         fit.profile = None  # The first page had it.
 
@@ -42,7 +44,7 @@ def _shorten(diagnosis: Diagnosis, chars: int) -> None:
     diagnosis.not_checked = [shortened(note, chars) for note in diagnosis.not_checked]
     for item in (diagnosis.cause, *diagnosis.findings):
         if item:
-            item.summary = shortened(item.summary or "", chars)
+            item.summary = item.summary and shortened(item.summary, chars)
             item.evidence = shortened(item.evidence, chars)
             item.fix.advice = shortened(item.fix.advice, chars)
 

@@ -1,5 +1,7 @@
 """What one real cluster cannot show: outages, client mode, the Fair Scheduler, a full cluster."""
 
+import time
+
 import pytest
 
 from tests.support.appliance import serve
@@ -87,6 +89,31 @@ async def test_a_healthy_application_costs_no_log_request(diagnose, upstream):
     assert not [request.path for request in upstream.requests if "log" in request.path]
 
 
+async def test_yarn_is_asked_once_for_the_applications_report(diagnose, upstream):
+    await diagnose(cluster(report(1), spark={}))
+    assert [request.path for request in upstream.requests].count(f"/ws/v1/cluster/apps/{APP}") == 1
+
+
+async def test_a_retry_that_the_history_server_has_yet_to_see_is_waited_for(diagnose):
+    master = "http://127.0.0.1/node/containerlogs/container_1790000000000_0001_02_000001/etl"
+    just_ended = report(1, amContainerLogs=master, finishedTime=time.time() * 1000)
+    first, second = ({"attemptId": name, "completed": True} for name in "12")
+    listings, paths = iter([[first]]), []
+    usual = cluster(just_ended, spark={})
+
+    def handle(request):
+        paths.append(request.path)
+        is_listing = request.path == f"/shs/api/v1/applications/{APP}"
+        return (
+            {"id": APP, "attempts": next(listings, [second, first])}
+            if is_listing
+            else usual(request)
+        )
+
+    await diagnose(handle)
+    assert [path[-9:] for path in paths if path.endswith("/stages")] == ["/2/stages"]
+
+
 async def test_an_outage_of_the_history_server_is_said(diagnose):
     answer = await diagnose(cluster(report(1)))
     assert answer["findings"] == []
@@ -134,7 +161,8 @@ async def test_a_lost_executors_own_log_is_read_for_the_root(diagnose):
 async def test_yarns_success_proves_nothing_in_client_mode(diagnose):
     answer = await diagnose(cluster(report(1), spark=client_mode("SUCCEEDED")))
     assert (answer["outcome"], answer["cause"]) == ("unknown", None)
-    assert "client mode" in answer["not_checked"][0]
+    assert "get_application_status say succeeded, but in client mode" in answer["not_checked"][0]
+    assert answer["not_checked"][0].endswith("log_text.")
 
 
 async def test_a_failed_last_job_overrules_it(diagnose):

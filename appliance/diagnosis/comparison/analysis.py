@@ -1,8 +1,9 @@
 """The way in: from two applications to a comparison."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from appliance.clusters.application import Status
 from appliance.clusters.backend import Backend
@@ -13,6 +14,7 @@ from appliance.diagnosis.comparison.budget import fitted
 from appliance.diagnosis.comparison.matching import Pairs, match_queries
 from appliance.diagnosis.comparison.regressions import SLOWER, regressions
 from appliance.diagnosis.comparison.report import Comparison, Reason, Verdict
+from appliance.diagnosis.deadline import Deadline
 from appliance.diagnosis.facts.gathering import gather
 from appliance.diagnosis.facts.model import Facts, Query
 from appliance.diagnosis.report import Finding
@@ -34,24 +36,43 @@ class Run:
 async def compare(
     backend: Backend, app_id: str, baseline_id: str | None, rulebook: Rulebook, masker: Masker
 ) -> Comparison:
-    async def read(status: Status) -> Run:
-        api, _ = await asyncio.gather(backend.spark(status.app_id), rulebook.ready())
-        slowness = await analyze(api, backend.cluster, rulebook.slowness, masker)
-        findings = {found.rule: found for found in slowness.findings if found.severity != "info"}
-        return Run(status, await gather(api), findings)
+    deadline = Deadline(backend.cluster)
 
-    status = await backend.status(app_id)
-    baseline = await (
-        backend.status(baseline_id) if baseline_id else last_good_run(backend, status)
-    )
-    before, after = await asyncio.gather(read(baseline), read(status))
+    async def read(run_id: str) -> Run:
+        status, api, _ = await _in_order(
+            backend.status(run_id), backend.spark(run_id), rulebook.ready()
+        )
+        facts = await deadline.bound(gather(api))
+        slowness = await analyze(api, facts, backend.cluster, rulebook.slowness, masker)
+        findings = {found.rule: found for found in slowness.findings if found.severity != "info"}
+        return Run(status, facts, findings)
+
+    async def read_baseline() -> Run:
+        if baseline_id:
+            return await read(baseline_id)
+        status = await backend.status(app_id)
+        return await read((await deadline.bound(last_good_run(backend, status))).app_id)
+
+    after, before = await _in_order(read(app_id), read_baseline())
     return await asyncio.to_thread(lambda: fitted(_comparison(before, after, masker)))
+
+
+async def _in_order(*steps: Awaitable[Any]) -> list[Any]:
+    """Runs them all at once, but raises the first one's error, not the quickest one's."""
+    tasks = [asyncio.ensure_future(step) for step in steps]
+    try:
+        return [await task for task in tasks]
+    finally:
+        for task in tasks:
+            if not task.cancel() and not task.cancelled():
+                task.exception()  # Or asyncio would log it as never retrieved.
 
 
 def _comparison(before: Run, after: Run, masker: Masker) -> Comparison:
     queries = match_queries(before.facts, after.facts)
     settings = changes.changed_settings(before.facts, after.facts, masker)
-    new = [found for rule, found in after.findings.items() if rule not in before.findings]
+    unseen = (found for rule, found in after.findings.items() if rule not in before.findings)
+    new = [] if before.facts.outages else list(unseen)
     reasons = list(_reasons(before.facts, after.facts, queries, masker))
     if tuned := [key for key in settings if changes.TUNING_SETTINGS.match(key)]:
         reasons.append(Reason(kind="setting_changed", detail=", ".join(tuned[:NAMED])))
@@ -68,7 +89,7 @@ def _comparison(before: Run, after: Run, masker: Masker) -> Comparison:
         totals={
             name: (round(old_totals[name], 1), round(value, 1))
             for name, value in new_totals.items()
-            if value or old_totals[name]
+            if name in old_totals and (value or old_totals[name])
         },
         regressions=regressions(before.facts, after.facts, queries, masker),
         changed_settings=settings,
@@ -76,11 +97,20 @@ def _comparison(before: Run, after: Run, masker: Masker) -> Comparison:
         resolved_findings=[
             rule for rule in before.findings if after.facts.whole and rule not in after.findings
         ],
-        not_checked=[
-            masker.text(gap)
-            for gap in (*after.facts.gaps, *(f"Baseline: {gap}" for gap in before.facts.gaps))
-        ],
+        not_checked=[masker.text(gap) for gap in _gaps(before, after)],
     )
+
+
+def _gaps(before: Run, after: Run) -> Iterator[str]:
+    """The gravest first, since the last may not fit."""
+    if after.status.note:
+        yield f"How this run ended. {after.status.note}"
+    if before.facts.outages:
+        yield "New findings: the baseline was read only in part."
+    yield from after.facts.outages
+    yield from (f"Baseline: {outage}" for outage in before.facts.outages)
+    yield from after.facts.gaps
+    yield from (f"Baseline: {gap}" for gap in before.facts.gaps)
 
 
 def _reasons(
@@ -128,7 +158,7 @@ def _totals(facts: Facts) -> dict[str, float]:
         "driver_only_seconds": app.driver_seconds,
         "task_seconds": app.app_task_seconds,
         "gc_seconds": app.app_gc_seconds,
-        "cores": app.cores or 0,
+        **({"cores": app.cores} if app.cores else {}),
         "stages": len(facts.stages),
         "input_bytes": sum(stage.input_bytes for stage in facts.stages),
         "input_rows": sum(stage.input_rows for stage in facts.stages),

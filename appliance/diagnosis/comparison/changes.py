@@ -73,7 +73,8 @@ def changed_settings(
     """Those that bear on speed come first."""
     if not before.app.conf or not after.app.conf:
         return {}
-    old, new = _settings(before), _settings(after)
+    with_code = bool(before.queries and after.queries)
+    old, new = _settings(before, with_code), _settings(after, with_code)
     keys = [key for key in old | new if old.get(key) != new.get(key)]
     keys.sort(key=lambda key: (not TUNING_SETTINGS.match(key), key))
 
@@ -85,9 +86,9 @@ def changed_settings(
     }
 
 
-def _settings(facts: Facts) -> dict[str, str]:
+def _settings(facts: Facts, with_code: bool) -> dict[str, str]:
     settings = dict(facts.app.conf)
-    for query in facts.queries:
+    for query in facts.queries if with_code else ():
         settings.update(query.settings)
     return {key: value for key, value in settings.items() if not PER_RUN_SETTINGS.match(key)}
 

@@ -12,6 +12,9 @@ Pairs = list[tuple[T | None, T]]
 
 
 def match_queries(before: Facts, after: Facts) -> Pairs[Query]:
+    """None are paired unless both runs show queries: a server may have failed to list them."""
+    if not any(query.stages for query in before.queries):
+        return []
     return _match(
         [query for query in before.queries if query.stages],
         [query for query in after.queries if query.stages],

@@ -51,7 +51,10 @@ def _work(before: Facts, after: Facts, queries: Pairs[Query], masker: Masker) ->
             yield Work((), new.stages)
         else:
             yield Work(old.stages, new.stages, changes.plan_change(old, new, masker))
-    loose = ([stage for stage in run.stages if stage.query_id is None] for run in (before, after))
+    loose = (
+        [stage for stage in run.stages if stage.query_id is None or not queries]
+        for run in (before, after)
+    )
     for old_stage, stage in match_stages(*loose):
         yield Work([old_stage] if old_stage else (), [stage])
 

@@ -11,8 +11,20 @@ from appliance.diagnosis.facts.rest import Row, epoch
 MIB = 2**20
 FEWEST_TO_COMPARE = 3
 _RELEASED = re.compile(
-    r"killed by driver|idle|explicit termination|decommission|deleted by a user", re.IGNORECASE
+    r"killed by driver|idle|explicit termination|decommission|deleted by a user|released by app"
+    r"|Stage cancelled",
+    re.IGNORECASE,
 )
+REASON_HEAD = 200
+"""What follows may be the end of the executor's log, which can hold any word."""
+
+
+def was_lost(executor: Row) -> bool:
+    """As opposed to still running, or given back."""
+    reason = executor.get("removeReason")
+    return bool(
+        reason and executor["id"] != "driver" and not _RELEASED.search(reason[:REASON_HEAD])
+    )
 
 
 def add_capacity(app: App, rows: list[Row]) -> None:
@@ -45,8 +57,7 @@ def add_usage(app: App, rows: list[Row], clock: BusyClock, start: float, end: fl
     app.driver_peak_heap_mib = _peak([r for r in rows if r["id"] == "driver"], "JVMHeapMemory")
     app.app_gc_seconds = sum(row.get("totalGCTime", 0) for row in workers) / 1000
     app.cached_disk_bytes = sum(row.get("diskUsed", 0) for row in workers)
-    reasons = [row["removeReason"] for row in workers if row.get("removeReason")]
-    lost = [reason for reason in reasons if not _RELEASED.search(reason)]
+    lost = [row["removeReason"] for row in workers if was_lost(row)]
     app.lost_executors, app.lost_reason = len(lost), next(iter(lost), None)
 
 

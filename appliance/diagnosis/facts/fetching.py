@@ -24,6 +24,7 @@ WORST_STAGES = 4
 WORST_QUERIES = 2
 ACTIVE_STAGES = 2
 RUNNING_TASKS = 20
+QUERIES = "SQL queries"
 
 
 @dataclass
@@ -42,13 +43,17 @@ class Fetcher:
     api: SparkApi
     failures: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def outages(self) -> list[str]:
+        return [f"{what}: {why}" for what, why in sorted(self.failures.items())]
+
     async def lists(self) -> Lists:
         stages, jobs, executors, environment, queries = await asyncio.gather(
             self.api.get("stages"),
-            self._optional("jobs", self.api.get("jobs")),
-            self._optional("executors", self.api.get("allexecutors")),
-            self._optional("settings", self.api.get("environment")),
-            self._optional("SQL queries", rest.list_queries(self.api)),
+            self.optional("Jobs", self.api.get("jobs")),
+            self.optional("Executors", self.api.get("allexecutors")),
+            self.optional("Settings", self.api.get("environment")),
+            self.optional(QUERIES, rest.list_queries(self.api)),
         )
         return Lists(stages, jobs or [], executors or [], environment or {}, queries)
 
@@ -60,7 +65,7 @@ class Fetcher:
         worst = _most_suspect(stages, WORST_STAGES * (2 if small else 1))
         summaries = await asyncio.gather(
             *(
-                self._optional("task quantiles", rest.task_quantiles(self.api, _address(stage)))
+                self.optional("Skew and stragglers", rest.task_quantiles(self.api, _address(stage)))
                 for stage in worst
             )
         )
@@ -73,7 +78,7 @@ class Fetcher:
         async def running(stage: Stage) -> list[Row]:
             path = f"{rest.attempt_path(_address(stage))}/taskList"
             request = self.api.get(path, status="running", length=RUNNING_TASKS)
-            tasks = await self._optional("running tasks", request) or []
+            tasks = await self.optional("Running tasks", request) or []
             return [task for task in tasks if task.get("status") == "RUNNING"]
 
         found = await asyncio.gather(*map(running, active))
@@ -84,7 +89,7 @@ class Fetcher:
             return {}
         if len(queries) <= SMALL_QUERIES:
             request = self.api.get("sql", details=True, offset=0, length=rest.EVERY_ROW)
-            plans = await self._optional("SQL plans", request) or []
+            plans = await self.optional("SQL plans", request) or []
         else:
             owners = [stage.query_id for stage in _most_suspect(stages, WORST_STAGES)]
             longest = Counter({query.query_id: query.seconds for query in queries})
@@ -92,7 +97,7 @@ class Fetcher:
             wanted = [query_id for query_id in dict.fromkeys(ranked) if query_id is not None]
             plans = await asyncio.gather(
                 *(
-                    self._optional("SQL plans", self.api.get(f"sql/{query_id}"))
+                    self.optional("SQL plans", self.api.get(f"sql/{query_id}"))
                     for query_id in wanted[:WORST_QUERIES]
                 )
             )
@@ -110,11 +115,11 @@ class Fetcher:
         }
         return found if any(found.values()) else {}
 
-    async def _optional(self, what: str, request: Awaitable[Any]) -> Any:
+    async def optional(self, what: str, request: Awaitable[Any]) -> Any:
         try:
             return await request
         except ApplianceError as error:
-            self.failures[what] = error.code
+            self.failures[what] = error.message
             return None
 
 

@@ -5,7 +5,7 @@ import time
 
 from appliance.diagnosis import units
 from appliance.diagnosis.facts import activity, executors, operators, settings, stages
-from appliance.diagnosis.facts.fetching import Fetcher, Lists, StageKey, key
+from appliance.diagnosis.facts.fetching import QUERIES, Fetcher, Lists, StageKey, key
 from appliance.diagnosis.facts.model import Facts
 from appliance.diagnosis.facts.rest import Row, epoch
 from appliance.upstream.answer_cache import Answer
@@ -40,8 +40,8 @@ async def _gather(api: SparkApi) -> Facts:
         fetcher.plans(facts.queries, facts.stages),
     )
     await asyncio.to_thread(_add_details, facts, *details)
-    facts.gaps += [f"The {what}: {why}." for what, why in fetcher.failures.items()]
-    if lists.queries is None and "SQL queries" not in fetcher.failures:
+    facts.outages = fetcher.outages
+    if lists.queries is None and QUERIES not in fetcher.failures:
         facts.gaps.append("SQL plans and file counts: this server has no SQL API (Spark 3.1 has).")
     facts.whole = facts.whole and not fetcher.failures
     return facts

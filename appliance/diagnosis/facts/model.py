@@ -170,3 +170,5 @@ class Facts:
     """What could not be seen, as sentences."""
     whole: bool
     """Every request was answered, about an attempt that has ended."""
+    outages: list[str] = field(default_factory=list)
+    """What a failed request kept from being seen, as sentences."""

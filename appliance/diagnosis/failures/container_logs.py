@@ -7,6 +7,7 @@ from appliance import limits
 from appliance.clusters.application import Status
 from appliance.clusters.backend import Backend
 from appliance.clusters.logs.query import DRIVER, LogQuery
+from appliance.diagnosis.deadline import Deadline
 from appliance.diagnosis.failures import patterns
 from appliance.diagnosis.failures.events import Event, Source, Standing
 from appliance.diagnosis.failures.rule import Side
@@ -20,12 +21,18 @@ _FAILED_CONTAINER = r"(?:marked as failed|from a bad node): (container_\w+)"
 
 class ContainerLogs:
     def __init__(
-        self, backend: Backend, status: Status, masker: Masker, not_checked: list[str]
+        self,
+        backend: Backend,
+        status: Status,
+        masker: Masker,
+        deadline: Deadline,
+        not_checked: list[str],
     ) -> None:
         self._backend = backend
         self._app_id = status.app_id
         self._was_retried = len(status.attempts or ()) > 1
         self._masker = masker
+        self._deadline = deadline
         self._not_checked = not_checked
 
     async def of_driver(self, attempts: Iterable[int]) -> list[Source]:
@@ -45,14 +52,13 @@ class ContainerLogs:
             max_bytes=limits.DIAGNOSIS_LOG_BYTES,
         )
         try:
-            logs = await self._backend.logs(self._app_id, query, self._masker)
+            logs = await self._deadline.bound(self._backend.logs(self._app_id, query, self._masker))
         except ApplianceError as error:
             self._not_checked.append(f"{what}: {error.message}")
             return []
         problems = [file.error for file in logs.files if file.error]
-        if problems or not any(
-            file.text and file.container.startswith(side) for file in logs.files
-        ):
+        has_text = any(file.text and file.container.startswith(side) for file in logs.files)
+        if problems or logs.partial or not has_text:
             self._not_checked.append(f"{what}: {next(iter(problems), logs.note or 'empty')}")
         if any(file.truncated for file in logs.files):
             self._not_checked.append(f"{what}: only the end of a long file was read.")

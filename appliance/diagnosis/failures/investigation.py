@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from appliance.clusters.application import Outcome, Status
 from appliance.clusters.backend import Backend
+from appliance.diagnosis.deadline import Deadline
 from appliance.diagnosis.failures.container_logs import ContainerLogs, executors_blamed
 from appliance.diagnosis.failures.events import Source, Standing
 from appliance.diagnosis.failures.inquiry import Inquiry
@@ -21,8 +22,9 @@ from appliance.submit.policy import refused_settings
 
 WAITING_RULE = "queue_resources_exhausted"
 CLIENT_MODE = (
-    "The driver's exit: it ran in client mode, outside YARN, which reports success even when such "
-    "a driver fails. Pass its output as log_text."
+    "The driver's exit. YARN and get_application_status say succeeded, but in client mode that "
+    "covers only the application master: the driver ran outside YARN, and may have failed. "
+    "Pass its output as log_text."
 )
 
 
@@ -41,13 +43,15 @@ class Investigation:
         status: Status,
         rulebook: Rulebook,
         masker: Masker,
+        deadline: Deadline,
         not_checked: list[str],
     ) -> None:
         self._backend = backend
         self._status = status
         self._rulebook = rulebook
+        self._deadline = deadline
         self._not_checked = not_checked
-        self._logs = ContainerLogs(backend, status, masker, not_checked)
+        self._logs = ContainerLogs(backend, status, masker, deadline, not_checked)
         self._inquiry = Inquiry(lambda: rulebook.scanner, masker, backend.cluster)
         self._last = max((attempt.attempt for attempt in status.attempts or ()), default=1)
 
@@ -104,12 +108,13 @@ class Investigation:
         if self._last == 1:
             return []
         try:
-            return (
-                await read_recorded(await self._backend.spark(self._status.app_id, "1"))
-            ).sources
+            api = await self._backend.spark(self._status.app_id, "1")
+            first = await self._deadline.bound(read_recorded(api))
         except ApplianceError as error:
             self._not_checked.append(f"Attempt 1: {error.message}")
             return []
+        self._not_checked += [f"Attempt 1: {outage}" for outage in first.outages]
+        return first.sources
 
     def _diagnostics(self) -> list[Source]:
         status = self._status

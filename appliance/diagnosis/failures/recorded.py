@@ -3,9 +3,11 @@
 import asyncio
 from dataclasses import dataclass, field
 from functools import partial
+from heapq import nlargest
 
-from appliance.diagnosis.facts.rest import Row, attempt_path, epoch, list_queries
-from appliance.diagnosis.failures import patterns
+from appliance.diagnosis.facts.executors import was_lost
+from appliance.diagnosis.facts.fetching import Fetcher
+from appliance.diagnosis.facts.rest import Row, attempt_path, epoch
 from appliance.diagnosis.failures.events import Source, Standing
 from appliance.errors import NotFound
 from appliance.upstream.history import SparkApi
@@ -13,7 +15,6 @@ from appliance.upstream.history import SparkApi
 STAGES_READ = 6
 STAGES_OPENED = 2
 REASONS_READ = 20
-ORDINARY_REMOVAL = r"killed by driver|(?i:idle|decommission|released by app)|Stage cancelled"
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Recorded:
     last_job_failed: bool = False
     is_starved: bool = False
     """A job is running, and there is no executor to run it."""
+    outages: list[str] = field(default_factory=list)
 
     @property
     def is_yarn_client(self) -> bool:
@@ -33,14 +35,10 @@ class Recorded:
 
 async def read_recorded(api: SparkApi) -> Recorded:
     """Asks what the performance rules ask, so a healthy application costs no request more."""
-    environment, jobs, stages, executors, queries = await asyncio.gather(
-        api.get("environment"),
-        api.get("jobs"),
-        api.get("stages"),
-        api.get("allexecutors"),
-        list_queries(api),
-    )
-    recorded = Recorded(dict(environment.get("sparkProperties") or ()))
+    fetcher = Fetcher(api)
+    lists = await fetcher.lists()
+    jobs, stages, executors = lists.jobs, lists.stages, lists.executors
+    recorded = Recorded(dict(lists.environment.get("sparkProperties") or ()))
     is_local = recorded.conf.get("spark.master", "").partition("[")[0] == "local"
     attempt = int(api.attempt) if api.attempt and api.attempt.isdecimal() else 1
     source = partial(Source, attempt=attempt, is_local_mode=is_local)
@@ -56,7 +54,11 @@ async def read_recorded(api: SparkApi) -> Recorded:
         recorded.sources.append(source(origin, stage["failureReason"], standing=standing))
 
     troubled = [s for s in stages if s["stageId"] in final_stages and s.get("numFailedTasks")]
-    for tasks in await asyncio.gather(*(_failed_tasks(api, s) for s in troubled[:STAGES_OPENED])):
+    opened = (
+        fetcher.optional("Failed tasks", _failed_tasks(api, stage))
+        for stage in troubled[:STAGES_OPENED]
+    )
+    for tasks in filter(None, await asyncio.gather(*opened)):
         recorded.sources += [
             source(origin, reason, side="executor", standing=Standing.LOSS)
             for reason, origin in tasks.items()
@@ -71,16 +73,18 @@ async def read_recorded(api: SparkApi) -> Recorded:
         )
         recorded.lost_executors.append(executor["id"])
 
-    if query := _final_failed_query(queries or [], jobs):
+    if query := _final_failed_query(lists.queries or [], jobs):
         origin = f"failure of query {query['id']}"
         recorded.sources.append(source(origin, query["errorMessage"], standing=Standing.ERROR))
 
     recorded.last_job_failed = bool(final_jobs)
     recorded.is_starved = (
         not is_local
+        and bool(executors)  # The driver is always listed, unless the request failed.
         and any(job.get("status") == "RUNNING" for job in jobs)
         and not any(row.get("isActive") and row.get("id") != "driver" for row in executors)
     )
+    recorded.outages = fetcher.outages
     return recorded
 
 
@@ -104,12 +108,9 @@ def _final_failed_query(queries: list[Row], jobs: list[Row]) -> Row | None:
 
 
 def _lost(executors: list[Row]) -> list[Row]:
-    removed = [row for row in executors if row.get("removeReason") and row.get("id") != "driver"]
-    removed.sort(key=lambda row: row.get("removeTime", ""), reverse=True)
-    lost = (
-        row for row in removed if not patterns.found(ORDINARY_REMOVAL, row["removeReason"][:200])
-    )
-    return list(lost)[:REASONS_READ]
+    """The latest first."""
+    lost = filter(was_lost, executors)
+    return nlargest(REASONS_READ, lost, key=lambda row: row.get("removeTime", ""))
 
 
 async def _failed_tasks(api: SparkApi, stage: Row) -> dict[str, str]:

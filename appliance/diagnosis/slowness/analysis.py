@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from appliance.config.cluster import Cluster
-from appliance.diagnosis.facts.gathering import gather
 from appliance.diagnosis.facts.model import Facts
 from appliance.diagnosis.report import Finding
 from appliance.diagnosis.slowness.engine import Engine
@@ -30,15 +29,17 @@ class Slowness:
 
 
 async def analyze(
-    api: SparkApi, cluster: Cluster, rules: Sequence[SlownessRule], masker: Masker
+    api: SparkApi, facts: Facts, cluster: Cluster, rules: Sequence[SlownessRule], masker: Masker
 ) -> Slowness:
-    def judge(facts: Facts) -> Slowness:
+    """`facts` are those of `api`."""
+
+    def judge() -> Slowness:
         verdict = Engine(rules, cluster, masker).judge(facts)
-        return Slowness(verdict.findings, profile(facts, masker), facts.gaps + verdict.broken)
+        not_checked = [*facts.outages, *facts.gaps, *verdict.broken]
+        return Slowness(verdict.findings, profile(facts, masker), not_checked)
 
     async def produce() -> Answer:
-        facts = await gather(api)
-        slowness = await asyncio.to_thread(judge, facts)
+        slowness = await asyncio.to_thread(judge)
         # Keeping the inputs alive keeps their ids, which are the key, from being used again.
         return Answer((slowness, inputs), ANSWER_BYTES, final=facts.whole)
 

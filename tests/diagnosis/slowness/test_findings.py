@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from appliance.diagnosis.budget import fitted
+from appliance.diagnosis.report import Diagnosis, Finding, Fix
 from tests.support.spark_api import answers, at, attempt, executor, quantiles, stage
 
 GIB = 2**30
@@ -65,9 +67,20 @@ async def test_a_fix_stays_within_the_clusters_policy(given):
 async def test_a_partial_answer_says_so_and_is_not_kept(given):
     served = answers([skewed(0, 0)], 60) | {"/stages/0/0/taskSummary": (500, "boom")}
     job = given(served)
-    assert "The task quantiles: upstream_unavailable." in (await job.diagnosis())["not_checked"]
+    note = (await job.diagnosis())["not_checked"][-1]
+    assert note.startswith("Skew and stragglers: ")
+    assert note.endswith("/taskSummary answered 500: boom")
     served["/stages/0/0/taskSummary"] = HOT
     assert "data_skew" in await job.findings()
+
+
+def test_shortening_one_answer_leaves_the_next_one_whole():
+    advice = "Salt the hot key. " * 20
+    kept = Finding(rule="data_skew", severity="warning", evidence="hot", fix=Fix(advice=advice))
+    notes = [f"{n} " + "x" * 250 for n in range(20)]
+    answer = fitted(Diagnosis(outcome="unknown", cause=None, findings=[kept], not_checked=notes))
+    assert len(answer.findings[0].fix.advice) < len(advice)
+    assert (kept.fix.advice, answer.findings[0].summary) == (advice, None)
 
 
 @pytest.mark.parametrize(("idle", "severity"), [(50, "info"), (70, "warning"), (400, "critical")])

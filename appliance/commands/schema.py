@@ -9,5 +9,5 @@ from appliance.config.json_schema import json_schema
 
 @click.command("schema")
 def command() -> None:
-    """Print the JSON Schema of the documents in clusters.d/, for editors."""
+    """Print the JSON Schema of clusters.d/, for editors."""
     click.echo(json.dumps(json_schema(), indent=2))

@@ -15,6 +15,7 @@ from appliance.commands.settings import Settings
 from appliance.config.folder_source import FolderSource
 from appliance.config.git_settings import GitSettings
 from appliance.config.git_source import GitSource
+from appliance.config.loader import configuration_folder
 from appliance.config.revision import ConfigError
 from appliance.config.source import Source
 from appliance.runtime.appliance import Appliance
@@ -38,8 +39,7 @@ def command(**flags: Any) -> None:
     try:
         settings, git = options.read(flags)
     except ValidationError as invalid:
-        problems = (": ".join((*map(str, e["loc"]), e["msg"])) for e in invalid.errors())
-        raise click.UsageError("; ".join(problems).replace("Value error, ", "")) from None
+        raise click.UsageError(options.in_words(invalid)) from None
     try:
         uvloop.run(_serve(settings, git))
     except ConfigError as error:
@@ -66,8 +66,8 @@ async def _serve(settings: Settings, git: GitSettings | None) -> None:
             return await serve_stdio(appliance, log)
         if current.snapshot and not current.snapshot.revision.agents and not token.values():
             raise click.ClickException(
-                "Nobody could connect: set AGENT_TOKEN, or add an Agent "
-                "(`spark-appliance token` makes one)."
+                "Nobody could connect: set AGENT_TOKEN, put a token in --token-file, or add an "
+                "Agent (`spark-appliance token` makes one)."
             )
         return await serve_http(appliance, log, _listen(*settings.address), token)
 
@@ -76,7 +76,7 @@ def _source(settings: Settings, git: GitSettings | None, state: StateFolder) -> 
     if git:
         return GitSource(git, state.subfolder())
     assert settings.config is not None
-    return FolderSource(settings.config)
+    return FolderSource(configuration_folder(settings.config))
 
 
 def _listen(host: str, port: int) -> socket.socket:

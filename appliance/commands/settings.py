@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import click
-from pydantic import BaseModel, Field, SecretStr, model_validator
+from pydantic import BaseModel, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from appliance.config.fields import AnyCase
@@ -36,6 +36,8 @@ class Settings(BaseSettings):
     def _is_usable(self) -> Self:
         if (self.config is None) == (self.git is None):
             raise ValueError("give either --config DIR or --git URL")
+        if self.config and not self.config.is_dir():
+            raise ValueError(f"--config: {self.config} is not a folder")
         host, _, port = self.listen.rpartition(":")
         if not host or not port.isdecimal() or int(port) > 65535:
             raise ValueError("write --listen as HOST:PORT, such as 0.0.0.0:8080")
@@ -66,12 +68,26 @@ def read(given: dict[str, Any]) -> tuple[Settings, GitSettings | None]:
     return settings, GitFlags(url=settings.git, **git) if settings.git else None
 
 
+def in_words(invalid: ValidationError) -> str:
+    """Each problem after the flag that it concerns."""
+    prefix = "git_" if invalid.title == GitFlags.__name__ else ""
+    problems = (
+        [*(_flag(prefix, str(name)) for name in error["loc"][:1]), error["msg"]]
+        for error in invalid.errors()
+    )
+    return "; ".join(map(": ".join, problems)).replace("Value error, ", "")
+
+
+def _flag(prefix: str, name: str) -> str:
+    return f"--{prefix}{name}".replace("_", "-")
+
+
 def _flags(model: type[BaseModel], prefix: str, skip: str) -> Iterator[click.Option]:
     for name, field in model.model_fields.items():
         if name != skip:
             default = f" Default: {field.default}." if field.default else ""
             yield click.Option(
-                [f"--{prefix}{name}".replace("_", "-")],
+                [_flag(prefix, name)],
                 is_flag=field.annotation is bool,
                 default=None,
                 help=f"{field.description}{default}",

@@ -1,6 +1,7 @@
 """Reads a configuration folder into a revision. It blocks: the server runs it in a thread."""
 
 import hashlib
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,13 @@ from appliance.config.revision import BUILT_IN_RULES, ConfigError, Problem, Revi
 from appliance.config.tree import Stamps, Tree
 
 DOCUMENTS, RULES = "clusters.d", "rules"
+
+
+def configuration_folder(named: Path) -> Path:
+    """People also name clusters.d/ itself. Links stay as they are: a sidecar may swap one."""
+    folder = Path(os.path.abspath(named))  # noqa: PTH100
+    is_inner = folder.name == DOCUMENTS and not (folder / DOCUMENTS).exists()
+    return folder.parent if is_inner else named
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from appliance.commands.settings import flags
 from appliance.config.agent import ALL_SCOPES, Agent
 from appliance.config.cluster import Cluster
-from appliance.config.git_settings import GitSettings
 
 DOCS = Path(__file__).parents[2] / "docs"
 MANUAL = (DOCS / "configuration.md").read_text()
@@ -21,8 +21,6 @@ def test_every_key_and_scope_is_documented(names):
     assert [name for name in names if f"`{name}`" not in MANUAL] == []
 
 
-def test_every_git_flag_is_documented():
-    flags = {f"`--git-{name.replace('_', '-')}`" for name in GitSettings.model_fields} - {
-        "`--git-url`"
-    }
-    assert [flag for flag in flags if flag not in (DOCS / "gitops.md").read_text()] == []
+def test_every_flag_of_serve_is_documented():
+    manual = MANUAL + (DOCS / "gitops.md").read_text()
+    assert [flag.opts for flag in flags() if f"`{flag.opts[0]}`" not in manual] == []

@@ -10,7 +10,7 @@ from appliance.commands.check.against import Baseline
 from appliance.commands.check.meaning import code, markdown
 from appliance.commands.check.probe import probe
 from appliance.config.git import GitError
-from appliance.config.loader import DOCUMENTS, Inspection, Loader
+from appliance.config.loader import Inspection, Loader, configuration_folder
 from appliance.config.revision import ConfigError, Problem
 from appliance.pipeline.audit import catalog_problems
 from appliance.runtime.snapshot import prepare
@@ -27,8 +27,7 @@ def command(
     folder: Path, against: str | None, probing: bool, strict: bool, elsewhere: bool
 ) -> None:
     """Validate the folder that holds clusters.d/. Exits with 1 if anything is wrong."""
-    if folder.resolve().name == DOCUMENTS and not (folder / DOCUMENTS).exists():
-        folder = folder.resolve().parent
+    folder = configuration_folder(folder.resolve())
     inspection = Loader().inspect(folder)
     found = inspection.findings
     problems = [*found.problems, *_above_the_loader(inspection), *catalog_problems(inspection)]

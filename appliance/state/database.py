@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from appliance.errors import Conflict
 from appliance.state.folder import StateFolder
+from appliance.state.lock import Lock
 
 T = TypeVar("T")
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -39,9 +40,10 @@ class Database:
         path.touch(mode=0o600)
         db = sqlite3.connect(path, timeout=30, isolation_level=None)
         db.row_factory = sqlite3.Row
-        db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA foreign_keys = ON")
-        _migrate(db)
+        with Lock(self._state, "schema"):
+            db.execute("PRAGMA journal_mode = WAL")
+            _migrate(db)
         return db
 
 

@@ -1,7 +1,6 @@
 """One submission, from its record to the end of its client."""
 
 import asyncio
-import shutil
 import time
 import uuid
 from collections.abc import AsyncIterator, Callable
@@ -21,8 +20,6 @@ from appliance.submit.job import Job
 from appliance.submit.launcher import Client, Launch, Launcher
 from appliance.submit.records import Record, Records, State, fingerprint
 from appliance.submit.report import SUCCESS_TEXT, Concealer, Report, ending
-
-FOLDER = "submissions"
 
 
 @dataclass(frozen=True)
@@ -75,7 +72,8 @@ class Submission:
     ) -> None:
         """Answers as soon as the outcome is recorded, then sees the client out."""
         launch, copies, report = await self._prepare()
-        async with self._recorded(report) as record, self._folder(launch.folder, copies), slot:
+        files = snapshot.taken(self._state, self.id, copies)
+        async with self._recorded(report) as record, files, slot:
             with disk_faults("record the submission"):
                 await self._records.update(replace(record, state="started"), was="queued")
             self._client = client = await self.request.launcher.start(launch)
@@ -88,14 +86,14 @@ class Submission:
 
     async def progress(self) -> str:
         if self._client is None:
-            return "It is staging its jars, or waiting for another client to end."
+            return "It is staging its jars, or waiting for another spark-submit to end."
         _, output = await asyncio.to_thread(self._report, self._client, SUCCESS_TEXT)
         return f"Its output ends: {output.strip()[-400:]!r}" if output.strip() else "It is silent."
 
     async def _prepare(self) -> tuple[Launch, dict[Path, Path], Report]:
         request = self.request
         job = await asyncio.to_thread(request.make_job)
-        folder = self._state.root / FOLDER / self.id
+        folder = snapshot.folder_of(self._state, self.id)
         copies = snapshot.places(job, folder)
         labels = tags.for_launch(self.id, request.agent, request.commit)
         launch = Launch(self.id, snapshot.with_copies(job, copies), folder, labels)
@@ -126,21 +124,6 @@ class Submission:
                 with suppress(ApplianceError), disk_faults("forget the submission"):
                     await self._records.remove(self.id)
             raise
-
-    @asynccontextmanager
-    async def _folder(self, folder: Path, copies: dict[Path, Path]) -> AsyncIterator[None]:
-        cancelled = False
-        try:
-            with disk_faults("copy the job's files"):
-                await asyncio.to_thread(self._state.subfolder, FOLDER, self.id)
-                await asyncio.to_thread(snapshot.take, copies)
-            yield
-        except asyncio.CancelledError:
-            cancelled = True  # The client outlives the appliance, and still needs its files.
-            raise
-        finally:
-            if not cancelled:
-                await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
     async def _watch(self, record: Record, client: Client) -> Receipt:
         launcher = self.request.launcher

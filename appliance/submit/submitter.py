@@ -1,7 +1,6 @@
 """The one way by which jobs are started: once per key, within limits, and never unrecorded."""
 
 import asyncio
-import shutil
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
@@ -15,13 +14,14 @@ from appliance.errors import ApplianceError, Conflict, RateLimited, TimedOut
 from appliance.state.database import Database
 from appliance.state.disk import disk_faults
 from appliance.state.folder import StateFolder
+from appliance.state.lock import Lock, remove_stale_locks
+from appliance.submit import snapshot
 from appliance.submit.launcher import Launcher
 from appliance.submit.records import Record, Records, fingerprint
-from appliance.submit.submission import FOLDER, Receipt, Request, Submission
+from appliance.submit.submission import Receipt, Request, Submission
 from appliance.submit.uploads import Uploads
 
 CLOSING_SECONDS = 60
-ABANDONED_SECONDS = 2 * 3600
 REMEMBERED_SECONDS = limits.DAY
 """After this, a cluster that knows no such application may simply have forgotten it."""
 
@@ -73,8 +73,9 @@ class Submitter:
         """What this key submitted, also before a restart. None if it has no application."""
         if current := self._under_way.get((agent, key)):
             await asyncio.wait([current.outcome])
-        record = await self._records.by_key(agent, key)
-        return await self._replay(launcher, record) if record else None
+        async with self._claim(agent, key):
+            record = await self._records.by_key(agent, key)
+            return await self._replay(launcher, record) if record else None
 
     async def owner(self, cluster_id: str, app_id: str) -> str | None:
         record = await self._records.by_application(cluster_id, app_id)
@@ -87,7 +88,8 @@ class Submitter:
     async def prune(self) -> None:
         await self._uploads.prune()
         await self._records.prune()
-        await asyncio.to_thread(self._remove_abandoned, {s.id for s in self._tasks.values()})
+        await asyncio.to_thread(snapshot.remove_abandoned, self._state)
+        await asyncio.to_thread(remove_stale_locks, self._state)
 
     async def aclose(self) -> None:
         """Lets submissions finish. One that takes too long is later found by its tag."""
@@ -114,21 +116,28 @@ class Submitter:
 
     async def _carry_out(self, current: _UnderWay) -> None:
         submission, request = current.submission, current.submission.request
+        claim = self._claim(request.agent, submission.key)
 
         def answer(outcome: Receipt | Exception) -> None:
+            claim.release()
             del self._under_way[request.agent, submission.key]
             current.outcome.set_result(outcome)
 
         try:
-            if receipt := await self._earlier(request):
-                answer(receipt)
-            else:
-                await submission.run(self._slot(request.launcher.cluster.id), answer)
+            async with claim:
+                if receipt := await self._earlier(request):
+                    answer(receipt)
+                else:
+                    await submission.run(self._slot(request.launcher.cluster.id), answer)
         except Exception as error:
             if current.outcome.done():
                 logger.exception("Submission {} was not cleared up", submission.id)
             else:
                 answer(error)
+
+    def _claim(self, agent: str, key: str) -> Lock:
+        """Held while a key is submitted or settled. Its holder finds no live submission of it."""
+        return Lock(self._state, "key", agent, key)
 
     async def _earlier(self, request: Request) -> Receipt | None:
         with disk_faults("read its submissions"):
@@ -165,27 +174,25 @@ class Submitter:
     async def _reconcile(self, launcher: Launcher) -> None:
         try:
             for record in await self._records.unsettled(launcher.cluster.id):
-                if all(submission.id != record.id for submission in self._tasks.values()):
-                    with suppress(Conflict):
-                        await self._settle(launcher, record)
+                await self._settle_if_interrupted(launcher, record)
             if await self._records.has_any(launcher.cluster.id):
                 await launcher.tidy()
         except ApplianceError as error:
             logger.warning("Cluster {} was not reconciled: {}", launcher.cluster.id, error)
 
+    async def _settle_if_interrupted(self, launcher: Launcher, record: Record) -> None:
+        claim = self._claim(record.agent, record.key)
+        try:
+            if await asyncio.to_thread(claim.try_acquire):
+                with suppress(Conflict):
+                    await self._settle(launcher, record)
+        finally:
+            claim.release()
+
     @asynccontextmanager
     async def _slot(self, cluster_id: str) -> AsyncIterator[None]:
         async with self._cluster_slots[cluster_id], self._slots:
             yield
-
-    def _remove_abandoned(self, active: set[str]) -> None:
-        for folder in (self._state.root / FOLDER).glob("*"):
-            with suppress(FileNotFoundError):
-                if (
-                    folder.name not in active
-                    and folder.stat().st_mtime < time.time() - ABANDONED_SECONDS
-                ):
-                    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _other_content() -> Conflict:

@@ -7,7 +7,8 @@ import os
 import time
 import unicodedata
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,10 +16,13 @@ from appliance import limits
 from appliance.errors import Conflict, InvalidArgument, NotFound, TooLarge
 from appliance.state.disk import disk_faults, write_atomically
 from appliance.state.folder import StateFolder
+from appliance.state.lock import Lock
 
 # spark-submit reads these as lists, aliases, schemes, globs, escapes and variables.
 RESERVED = frozenset(",#:*?[]{}%$\\\"'`<>|;&")
 NAME_BYTES = 200
+SPELLING_CHARACTERS = 4 * limits.UPLOAD_PATH_BYTES
+"""With room for `./` and decomposed letters. A longer path is refused unread."""
 PATH_HINT = "Use a relative path of letters, digits, spaces and ._-+=@(), such as jobs/etl.py."
 
 
@@ -31,6 +35,8 @@ class Upload:
 
 def upload_path(path: str) -> str:
     """The one spelling of a path among an agent's uploads."""
+    if len(path) > SPELLING_CHARACTERS:
+        raise _too_long()
     parts = [p for p in unicodedata.normalize("NFC", path).split("/") if p not in ("", ".")]
     if path.startswith(("/", "~")) or ".." in parts or (parts and parts[0].startswith("~")):
         raise InvalidArgument("The path is absolute or leaves the upload folder.", PATH_HINT)
@@ -46,8 +52,12 @@ def upload_path(path: str) -> str:
         or len(parts) > limits.UPLOAD_PATH_DEPTH
         or any(len(part.encode()) > NAME_BYTES for part in parts)
     ):
-        raise InvalidArgument("The path is too long or too deep.", PATH_HINT)
+        raise _too_long()
     return name
+
+
+def _too_long() -> InvalidArgument:
+    return InvalidArgument("The path is too long or too deep.", PATH_HINT)
 
 
 class Uploads:
@@ -82,17 +92,23 @@ class Uploads:
     def names(self, agent: str) -> list[str]:
         """Touches the disk: call it in a thread."""
         home = self._home(agent)
-        return sorted(str(path.relative_to(home)) for path in home.rglob("*") if path.is_file())
+        return sorted(e.path.removeprefix(f"{home}/") for e in _entries(home) if e.is_file())
 
     async def prune(self) -> None:
         root = self._state.root
         for home in await asyncio.to_thread(lambda: list(root.glob("uploads/*"))):
-            async with self._turns[home.name]:
+            async with self._turn(home.name):
                 await asyncio.to_thread(_remove_old, home, limits.UPLOAD_SECONDS)
         await asyncio.to_thread(_remove_old, root / "incoming", 3600)
 
+    @asynccontextmanager
+    async def _turn(self, agent: str) -> AsyncIterator[None]:
+        """One change at a time: in order within this process, and in any order among several."""
+        async with self._turns[agent], Lock(self._state, "uploads", agent):
+            yield
+
     async def _write_in_turn(self, agent: str, name: str, content: bytes) -> Upload:
-        async with self._turns[agent]:
+        async with self._turn(agent):
             return await asyncio.to_thread(self._write, agent, name, content)
 
     def _write(self, agent: str, name: str, content: bytes) -> Upload:
@@ -108,8 +124,8 @@ class Uploads:
         return Upload(name, len(content), hashlib.sha256(content).hexdigest())
 
     def _check_quota(self, agent: str, target: Path, size: int) -> None:
-        others = [path for path in self._home(agent).rglob("*") if path != target]
-        used = sum(path.stat().st_size for path in others if path.is_file())
+        others = [entry for entry in _entries(self._home(agent)) if entry.path != str(target)]
+        used = sum(entry.stat().st_size for entry in others if entry.is_file())
         is_one_too_many = len(others) >= limits.UPLOAD_QUOTA_FILES and not target.exists()
         if used + size > limits.UPLOAD_QUOTA_BYTES or is_one_too_many:
             raise TooLarge(
@@ -127,6 +143,15 @@ class Uploads:
         if Path(os.path.realpath(path)) != path:
             raise InvalidArgument(f"{name!r} passes through a symbolic link.", "Pick another path.")
         return path
+
+
+def _entries(folder: Path | str) -> Iterator[os.DirEntry[str]]:
+    """All files and folders below. Each upload walks them, and rglob is several times slower."""
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            yield entry
+            if entry.is_dir(follow_symlinks=False):
+                yield from _entries(entry.path)
 
 
 def _remove_old(folder: Path, seconds: float) -> None:

@@ -1,8 +1,8 @@
 import asyncio
-from binascii import a2b_base64
 from contextlib import suppress
 from typing import Annotated, Literal
 
+from pybase64 import b64decode
 from pydantic import BeforeValidator, Field
 
 from appliance.errors import InvalidArgument
@@ -37,14 +37,16 @@ async def upload_file(call: Call, args: Input) -> Output:
 
 
 def _decode(args: Input) -> bytes:
+    """Python's own base64 is slower, and holds up every other call while it works."""
     try:
         if args.encoding == "utf-8":
             return args.content.encode()
         with suppress(ValueError):  # The usual form needs no copy of up to 85 MB.
-            return a2b_base64(args.content, strict_mode=True)
+            return b64decode(args.content, validate=True)
         # Wrapped lines, the URL-safe alphabet and missing padding are all in common use.
         text = args.content.encode("ascii").translate(bytes.maketrans(b"-_", b"+/"), b" \t\r\n")
-        return a2b_base64(text + b"=" * (-len(text) % 4), strict_mode=True)
+        text = text.rstrip(b"=")
+        return b64decode(text + b"=" * (-len(text) % 4), validate=True)
     except ValueError:
         raise InvalidArgument(
             f"content is not valid {args.encoding}.",

@@ -1,3 +1,4 @@
+import asyncio
 import sqlite3
 
 import pytest
@@ -25,3 +26,8 @@ async def test_a_newer_releases_file_is_left_alone(tmp_path):
     await Database(StateFolder(tmp_path)).execute("PRAGMA user_version = 999")
     with pytest.raises(Conflict, match="newer release"):
         await Database(StateFolder(tmp_path)).execute("SELECT 1")
+
+
+async def test_several_appliances_may_open_a_new_folder_at_once(tmp_path):
+    databases = [Database(StateFolder(tmp_path)) for _ in range(4)]
+    assert await asyncio.gather(*(d.execute("SELECT * FROM runs") for d in databases)) == [[]] * 4

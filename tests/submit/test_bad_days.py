@@ -8,12 +8,14 @@ import sqlite3
 import time
 from contextlib import closing
 
+import psutil
 import pytest
 
 from appliance.clusters.yarn import YarnBackend
 from appliance.config.cluster import Cluster
 from appliance.state.folder import StateFolder
 from tests.support.appliance import serve, write_config
+from tests.support.local import alive
 from tests.support.standin import stand_in
 from tests.support.waiting import eventually
 
@@ -82,6 +84,16 @@ async def test_after_sigkill_the_orphaned_client_is_awaited_and_recorded(tmp_pat
     assert answer["app_id"].endswith(f"_{scripted.launches()[0]['pid']}")
     assert sorted(recorded(app)) == sorted(a["id"] for a in scripted.applications())
     assert len(scripted.launches()) == 2
+
+
+async def test_a_hung_client_does_not_outlive_its_timeout_by_a_crash(tmp_path, scripted):
+    async with serve(tmp_path, [scripted.document()]) as app:
+        await begin(app, scripted, request(JOB, "gate"))
+        app.process.kill()
+    orphan = psutil.Process(scripted.launches()[0]["pid"])
+    hasty = scripted.document(submit_policy={"client_timeout_seconds": 0.5})
+    async with serve(tmp_path, [hasty], connect=False):
+        await eventually(lambda: not alive(orphan))
 
 
 async def test_a_key_that_died_with_its_client_is_used_once_yarn_confirms_it(tmp_path, scripted):

@@ -62,6 +62,7 @@ async def test_bad_input_changes_nothing(app, home):
         "a\0",
         "a,b",
         "a" * 300,
+        "./" * 2000 + "a",
     ):
         error = await app.error("upload_file", path=path, content="x")
         assert error["code"] == "invalid_argument", path
@@ -135,6 +136,7 @@ async def test_old_uploads_and_interrupted_ones_are_pruned(tmp_path):
     left = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*")}
     assert left == {
         "incoming",
+        "locks",
         "uploads",
         "uploads/etl",
         "uploads/etl/new",

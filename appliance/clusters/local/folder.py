@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import Literal
 
 from appliance import limits
+from appliance.state.disk import write_atomically
 from appliance.submit.runner import Workspace
 
 Stream = Literal["stdout", "stderr"]
+END_BYTES = 512
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,22 @@ class JobFolder:
         self.lock = path / "lock"
         """Held by the job's keeper for as long as it lives."""
         self.kill_request = path / "kill"
+        self._end_draft = path / "end.draft"
 
     def log_parts(self, stream: Stream) -> tuple[Path, Path]:
         """The rotated part, then the current one."""
         return self.path / f"{stream}.1", self.path / stream
 
-    def write(self, record: Start | End) -> None:
-        target = self._record(type(record))
-        draft = target.with_suffix(".draft")
-        with draft.open("w", encoding="utf-8") as file:
-            json.dump(asdict(record), file)
-            file.flush()
+    def write_start(self, start: Start) -> None:
+        """Also sets room aside for the end, by when the job may have filled the disk."""
+        self._end_draft.write_bytes(b" " * END_BYTES)
+        write_atomically(self._record(Start), json.dumps(asdict(start)).encode())
+
+    def write_end(self, end: End) -> None:
+        with self._end_draft.open("r+b", buffering=0) as file:
+            file.write(json.dumps(asdict(end)).encode())
             os.fsync(file.fileno())
-        draft.replace(target)
+        self._end_draft.replace(self._record(End))
 
     def start(self) -> Start:
         return Start(**json.loads(self._record(Start).read_bytes()))

@@ -55,7 +55,7 @@ def keep(job: JobFolder, argv: list[str], env: dict[str, str]) -> None:
     code = child.returncode if child.returncode >= 0 else 128 - child.returncode
     remove_tree(job.workspace.scratch)
     killed = stopped and not over_limit and code != 0
-    job.write(End(code, ended, job.size(), killed, over_limit))
+    job.write_end(End(code, ended, job.size(), killed, over_limit))
 
 
 def record(

@@ -32,7 +32,6 @@ from appliance.submit.runner import NoRunner, Process, Runner
 
 EXAMPLE_ID, EXAMPLE_PORT = "local-0000000000000", 4040
 NO_IMAGE = "it has no container_image"
-_STARTING = threading.Lock()
 
 
 class LocalLauncher(Launcher):
@@ -75,7 +74,7 @@ class LocalLauncher(Launcher):
 
     async def find(self, launch_id: str) -> str | None:
         def find() -> str | None:
-            with _STARTING:
+            with self._store.exclusive():
                 jobs = self._store.jobs()
             for job in jobs:
                 with suppress(FileNotFoundError):
@@ -91,7 +90,7 @@ class LocalLauncher(Launcher):
 
     def _start(self, launch: Launch, runner: Runner) -> Client:
         prune(self._state)
-        with _STARTING:
+        with self._store.exclusive():
             self._require_room()
             folder, port = self._store.create(), ports.free_port()
             try:
@@ -134,7 +133,7 @@ def _hand_to_keeper(folder: JobFolder, start: Start, process: Process) -> None:
     with folder.lock.open("wb") as lock, (folder.path / "keeper.log").open("wb") as log:
         # The keeper inherits the lock, so the job counts as running from the moment it is listed.
         fcntl.flock(lock, fcntl.LOCK_EX)
-        folder.write(start)
+        folder.write_start(start)
         keeper = subprocess.Popen(
             [sys.executable, "-P", "-m", "appliance.clusters.local.keeper", folder.path],
             env={name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ},

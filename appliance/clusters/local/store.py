@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -12,9 +11,9 @@ from appliance import limits
 from appliance.clusters.local.folder import JobFolder, remove_tree
 from appliance.errors import NotFound, TooLarge
 from appliance.state.folder import StateFolder
+from appliance.state.lock import Lock
 
 _APP_ID = re.compile(r"local-[0-9]{13}")
-_MOVING = threading.Lock()
 
 
 class JobStore:
@@ -28,6 +27,10 @@ class JobStore:
 
     def make(self, name: str) -> Path:
         return self._state.subfolder("local", self._cluster_id, name)
+
+    def exclusive(self) -> Lock:
+        """Held while a job is counted and started."""
+        return Lock(self._state, "local jobs", self._cluster_id)
 
     def create(self) -> JobFolder:
         """Named as Spark names a local application, after the millisecond."""
@@ -60,7 +63,7 @@ class JobStore:
         The server never sees a log that is still growing, so it cannot serve a stale one.
         """
         self.make(self.event_logs.name)
-        with _MOVING:
+        with Lock(self._state, "event log", self._cluster_id, job.app_id):
             for name in job.event_log_names:
                 # Checked only once it is out of the job's reach.
                 held = job.path / name

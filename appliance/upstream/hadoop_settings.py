@@ -9,7 +9,8 @@ from appliance.config.cluster import Cluster
 from appliance.errors import UpstreamUnavailable
 
 SITE_FILES = ("core-site.xml", "hdfs-site.xml", "yarn-site.xml")
-VARIABLE = re.compile(r"\$\{([^}]+)\}")
+VARIABLE = re.compile(r"\$\{([^${}]+)\}")
+REPLACEMENTS = 20
 NAMENODE_HTTP_PORT = 9870
 NAMENODE_HTTPS_PORT = 9871
 
@@ -23,10 +24,7 @@ def hadoop_settings(cluster: Cluster) -> dict[str, str]:
     else:
         settings |= implied_settings(cluster)
     settings |= cluster.hadoop_conf
-    return {
-        key: VARIABLE.sub(lambda match: settings.get(match[1], match[0]), value)
-        for key, value in settings.items()
-    }
+    return {key: _expanded(value, settings) for key, value in settings.items()}
 
 
 def implied_settings(cluster: Cluster) -> dict[str, str]:
@@ -81,6 +79,15 @@ def namenode_urls(cluster: Cluster) -> list[str]:
     return urls
 
 
+def _expanded(value: str, settings: dict[str, str]) -> str:
+    """A variable may name another, as in Hadoop, which gives up after as many replacements."""
+    for _ in range(REPLACEMENTS):
+        if not (known := next((m for m in VARIABLE.finditer(value) if m[1] in settings), None)):
+            break
+        value = value[: known.start()] + settings[known[1]] + value[known.end() :]
+    return value
+
+
 def _default_file_system(settings: dict[str, str]) -> str:
     return settings.get("fs.defaultFS") or settings.get("fs.default.name", "")
 
@@ -91,10 +98,10 @@ def _items(settings: dict[str, str], key: str) -> list[str]:
 
 def _read_site_file(path: Path) -> dict[str, str]:
     try:
-        root = ElementTree.parse(path).getroot()
+        root = ElementTree.fromstring(_text(path.read_bytes()))
     except FileNotFoundError:
         return {}
-    except (OSError, ElementTree.ParseError) as error:
+    except (OSError, ElementTree.ParseError, LookupError, ValueError) as error:
         raise UpstreamUnavailable(
             f"Cannot read {path.name} in hadoop_conf_dir: {error}",
             "Ask the platform team to correct this file.",
@@ -103,3 +110,9 @@ def _read_site_file(path: Path) -> dict[str, str]:
         item.findtext("name", "").strip(): item.findtext("value", "").strip()
         for item in root.iter("property")
     }
+
+
+def _text(xml: bytes) -> bytes | str:
+    """Hadoop reads any declared encoding, but Python's parser none such as GBK."""
+    declared = re.match(rb"<\?xml[^>]* encoding=.([\w-]+)", xml)
+    return xml.decode(declared[1].decode()) if declared else xml

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from http import HTTPStatus
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,10 @@ from appliance.upstream.http import Upstream
 from appliance.upstream.response import Response
 
 TRANSFER_SECONDS = 300
+DERIVED_ADDRESS = (
+    "Try again shortly. If the address is wrong (Hadoop 2 listens on port 50070), "
+    "ask the platform team to set webhdfs_url."
+)
 NOT_ACTIVE = (b"StandbyException", b"RetriableException", b"ObserverRetryOnActiveException")
 
 
@@ -31,25 +36,30 @@ class WebHdfs:
         if isinstance(content, Path):
             headers["Content-Length"] = str(content.stat().st_size)
         body = _chunks(content) if isinstance(content, Path) else content
-        _checked(await self._follow(answer, method="PUT", content=body, headers=headers))
+        answer = await self._follow(answer, method="PUT", content=body, headers=headers)
+        if _checked(answer).status != HTTPStatus.CREATED:
+            raise _not_webhdfs(answer)
 
     async def open(self, uri: str, length: int) -> bytes | None:
         """The first `length` bytes, or None if there is no such file."""
         answer = await self._ask("GET", uri, op="OPEN", length=str(length))
-        # A gateway may send the file itself, but a sign-in page is not the file.
-        if answer.redirect or "html" in answer.headers.get("content-type", "html"):
+        if answer.redirect:  # A gateway may send the file itself.
             answer = await self._follow(answer)
-        return None if _no_such_file(answer) else _checked(answer).body
+        if _no_such_file(answer):
+            return None
+        if "html" in _checked(answer).headers.get("content-type", "html"):
+            raise _not_webhdfs(answer)
+        return answer.body
 
     async def list_status(self, uri: str) -> list[dict[str, Any]]:
         answer = await self._ask("GET", uri, op="LISTSTATUS")
         if _no_such_file(answer):
             return []
-        statuses = _checked(answer).json()["FileStatuses"]["FileStatus"]
+        statuses = _member(answer, "FileStatuses")["FileStatus"]
         return sorted(statuses, key=itemgetter("pathSuffix"))
 
     async def delete(self, uri: str) -> None:
-        _checked(await self._ask("DELETE", uri, op="DELETE", recursive="true")).json()
+        _member(await self._ask("DELETE", uri, op="DELETE", recursive="true"), "boolean")
 
     async def _ask(self, method: str, uri: str, **params: str) -> Response:
         """Every operation used here is safe to repeat on the next NameNode."""
@@ -68,7 +78,10 @@ class WebHdfs:
             else:
                 self._namenodes = [namenode, *(n for n in self._namenodes if n != namenode)]
                 return answer
-        raise UpstreamUnavailable(f"No NameNode answered. {' '.join(failures)}", CHECK_THE_SERVER)
+        raise UpstreamUnavailable(
+            f"No NameNode answered. {' '.join(failures)}",
+            CHECK_THE_SERVER if self._cluster.webhdfs_url else DERIVED_ADDRESS,
+        )
 
     async def _follow(self, answer: Response, **options: Any) -> Response:
         target = answer.redirect
@@ -104,11 +117,22 @@ def _no_such_file(answer: Response) -> bool:
 
 def _checked(answer: Response) -> Response:
     if answer.status == 404:
-        raise UpstreamUnavailable(
-            f"{answer.address} is not served by WebHDFS.",
-            "Ask the platform team to check webhdfs_url.",
-        )
+        raise _not_webhdfs(answer)
     return answer.checked()
+
+
+def _member(answer: Response, name: str) -> Any:
+    document = _checked(answer).json()
+    if not isinstance(document, dict) or name not in document:
+        raise _not_webhdfs(answer)
+    return document[name]
+
+
+def _not_webhdfs(answer: Response) -> UpstreamUnavailable:
+    return UpstreamUnavailable(
+        f"{answer.address} did not answer as WebHDFS does.",
+        "A login page or a proxy may be in the way; ask the platform team to check webhdfs_url.",
+    )
 
 
 async def _chunks(path: Path) -> AsyncIterator[bytes]:

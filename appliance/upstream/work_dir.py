@@ -3,7 +3,10 @@
 import asyncio
 import os
 import shutil
+import stat
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -77,14 +80,15 @@ class FolderWorkDir(WorkDir):
             return await asyncio.to_thread(read)
 
     async def list(self, path: str) -> list[Entry]:
-        def entry(child: Path) -> Entry:
-            status = child.lstat()
-            return Entry(child.name, child.is_dir(), status.st_size, status.st_mtime)
+        def entries() -> Iterator[Entry]:
+            for child in sorted(self._place(path).glob("*")):
+                with suppress(FileNotFoundError):  # A running job renames its drafts.
+                    status = child.lstat()
+                    is_folder = stat.S_ISDIR(status.st_mode)
+                    yield Entry(child.name, is_folder, status.st_size, status.st_mtime)
 
         with disk_faults(f"list {path} in work_dir"):
-            return await asyncio.to_thread(
-                lambda: [entry(child) for child in sorted(self._place(path).glob("*"))]
-            )
+            return await asyncio.to_thread(list, entries())
 
     async def delete(self, path: str) -> None:
         def delete() -> None:

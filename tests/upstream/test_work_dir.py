@@ -67,6 +67,9 @@ async def test_a_link_left_by_a_job_is_not_followed(tmp_path):
     (tmp_path / "work/result.json").symlink_to(tmp_path / "private")
     with pytest.raises(InvalidArgument):
         await work_dir(work_dir=f"file://{tmp_path}/work").read("result.json")
+    (tmp_path / "work/folder").symlink_to(tmp_path)
+    entries = await work_dir(work_dir=f"file://{tmp_path}").list("work")
+    assert [entry.is_folder for entry in entries] == [False, False]
 
 
 async def test_a_standby_is_passed_over_and_only_the_datanode_gets_the_data():
@@ -90,6 +93,10 @@ async def test_a_standby_is_passed_over_and_only_the_datanode_gets_the_data():
         ((404, "<html>Not here</html>"), UpstreamUnavailable),
         ((200, "<html>Sign in</html>"), UpstreamUnavailable),
         (None, UpstreamUnavailable),
+        ((401, ""), UpstreamDenied),
+        ((429, ""), UpstreamUnavailable),
+        ((503, ""), UpstreamUnavailable),
+        ((307, "", {"Location": "/again"}), UpstreamUnavailable),
     ],
 )
 async def test_a_fault_is_never_an_empty_folder_or_a_finished_write(reply, error):
@@ -100,20 +107,37 @@ async def test_a_fault_is_never_an_empty_folder_or_a_finished_write(reply, error
                 await operation("run")
 
 
+async def test_a_page_in_place_of_a_datanode_or_a_listing_is_an_outage():
+    def namenode(request):
+        if request.query["op"] in ("CREATE", "OPEN"):
+            return 307, "", {"Location": f"{datanode.url}/data"}
+        return {"status": "maintenance"}
+
+    with stand_in(lambda _: "<html>Sign in</html>") as datanode, stand_in(namenode) as server:
+        files = work_dir(work_dir="hdfs:///work", webhdfs_url=server.url)
+        for operation in (files.list, files.read, files.delete, lambda p: files.write(p, b"x")):
+            with pytest.raises(UpstreamUnavailable, match="as WebHDFS does"):
+                await operation("run")
+
+
 def test_namenodes_are_read_from_hadoop_conf_dir(tmp_path):
     settings = {
         "fs.defaultFS": "hdfs://ns",
         "dfs.nameservices": "ns",
         "dfs.http.policy": "HTTPS_ONLY",
         "dfs.ha.namenodes.ns": "a, b",
-        "first": "a.example",
+        "first": "a.${domain}",
+        "domain": "example",
+        "loop": "${loop}${loop}",
         "dfs.namenode.https-address.ns.a": "${first}:50470",
         "dfs.namenode.rpc-address.ns.b": "b.example:8020",
     }
     items = [
         f"<property><name>{k}</name><value>{v}</value></property>" for k, v in settings.items()
     ]
-    (tmp_path / "hdfs-site.xml").write_text(f"<configuration>{''.join(items)}</configuration>")
+    head = '<?xml version="1.0" encoding="GBK"?><!-- 名称节点 -->'
+    site = f"{head}<configuration>{''.join(items)}</configuration>"
+    (tmp_path / "hdfs-site.xml").write_text(site, encoding="gbk")
     urls = namenode_urls(cluster(work_dir="hdfs:///work", hadoop_conf_dir=tmp_path))
     assert urls == ["https://a.example:50470", "https://b.example:9871"]
 

@@ -45,7 +45,10 @@ OPTIONS = SWITCHES | OPTIONS_WITH_A_VALUE
 
 
 def split_words(args: str | Sequence[str]) -> list[str]:
-    """One string is split as a shell would split it, but nothing in it is expanded."""
+    """One string is split as a shell would split it, but nothing in it is expanded.
+
+    A long one takes a while: call it in a thread.
+    """
     given = [args] if isinstance(args, str) else list(args)
     _check_size(given)
     whole_line = len(given) == 1 and re.match(r"\s*(-|\S*spark[0-9]?-submit\s)", given[0])
@@ -89,8 +92,8 @@ def parse(words: Sequence[str], conf: Mapping[str, str] | None = None) -> Job:
 
 
 def _check_size(words: list[str]) -> None:
-    size = sum(len(word.encode(errors="replace")) for word in words)
-    if len(words) > limits.SUBMIT_WORDS or size > limits.SUBMIT_BYTES:
+    sizes = (len(word.encode(errors="replace")) for word in words)
+    if len(words) > limits.SUBMIT_WORDS or sum(sizes) > limits.SUBMIT_BYTES:
         raise TooLarge(
             f"args is over {limits.SUBMIT_WORDS} words or {limits.SUBMIT_BYTES // limits.KB} KB.",
             "Upload the long part as a file, and pass it with --files.",
@@ -99,8 +102,7 @@ def _check_size(words: list[str]) -> None:
 
 def _split_line(line: str) -> list[str]:
     if re.match(r'\s*\[\s*"', line):  # Some clients send a list as its JSON text.
-        with suppress(ValueError, RecursionError):
-            return [str(word) for word in json.loads(line)]
+        return _json_words(line)
     # A backslash at a line's end joins lines, except inside single quotes.
     pieces = r"""('[^']*')|"(?:[^"\\]|\\.)*"|\\\r?\n|\\."""
     line = re.sub(pieces, lambda m: m[1] or re.sub(r"\\\r?\n", "", m[0]), line, flags=re.DOTALL)
@@ -110,6 +112,16 @@ def _split_line(line: str) -> list[str]:
         raise InvalidArgument(
             f"args cannot be split: {str(error).lower()}.", "Close the quote, or send a list."
         ) from None
+
+
+def _json_words(line: str) -> list[str]:
+    with suppress(ValueError, RecursionError):
+        words: list[str] = json.loads(line, parse_int=str, parse_float=str)
+        if all(isinstance(word, str) for word in words):
+            return words
+    raise InvalidArgument(
+        "args looks like a list, but is not a JSON list of strings.", "Quote every word in it."
+    )
 
 
 def _option(word: str, rest: Iterator[str]) -> tuple[str, str | None]:

@@ -11,6 +11,7 @@ from appliance.submit import caps, tags
 from appliance.submit.allowed_settings import is_allowed
 from appliance.submit.arguments import USAGE, parse, split_words
 from appliance.submit.job import DEPLOY_MODE, MASTER, TAGS, Job
+from appliance.submit.launch_script import interpreted_settings
 from appliance.submit.locations import locate
 
 ALLOWED_OPTIONS = ("--verbose",)
@@ -30,6 +31,8 @@ def agents_job(cluster: Cluster, words: Sequence[str], find_upload: Callable[[st
     """Reads files: call it in a thread."""
     job = parse(words)
     _check_text(job)
+    if cluster.type == "yarn":
+        _check_environment(job)
     _refuse(cluster, [*_forbidden_parts(cluster, job), *refused_settings(cluster, job.conf)])
     if not job.main.location:
         raise InvalidArgument("args names no script or jar.", USAGE)
@@ -103,6 +106,16 @@ def _check_text(job: Job) -> None:
         raise InvalidArgument(
             "An argument of the application holds a control character.",
             "Remove it, or upload the value as a file and pass that with --files.",
+        )
+
+
+def _check_environment(job: Job) -> None:
+    if keys := list(interpreted_settings(job.conf)):
+        raise InvalidArgument(
+            f"YARN's shell would change the value of {', '.join(keys[:SHOWN_REFUSALS])}: it reads "
+            'double quotes, backticks, backslashes, "$", "{{" and "}}".',
+            "Pass this text as an argument of the application, or in a file. "
+            "$NAME in capitals is allowed, and means that variable of the node.",
         )
 
 

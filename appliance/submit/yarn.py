@@ -15,7 +15,7 @@ from appliance.submit.job import DEPLOY_MODE, MASTER, TAGS, JobFile
 from appliance.submit.kerberos import log_in
 from appliance.submit.launcher import Client, Launch, Launcher
 from appliance.submit.spark_client import minimal_environment, spark_submit_binary
-from appliance.submit.yarn_client import YarnClient, outwait_orphans, shield_from_yarn
+from appliance.submit.yarn_client import YarnClient, outwait_orphans
 from appliance.upstream.hadoop_settings import implied_settings
 from appliance.upstream.resource_manager import ResourceManager
 from appliance.upstream.work_dir import HdfsWorkDir, WorkDir
@@ -56,8 +56,6 @@ class YarnLauncher(Launcher):
             return self._work_dir.uri(path) if path else file.location
 
         job = launch.job.relocated(locate)
-        if not self.cluster.spark_submit_execute_bin:  # Another client may quote in its own way.
-            job = replace(job, arguments=tuple(map(shield_from_yarn, job.arguments)))
         implied = {} if self.cluster.hadoop_conf_dir else implied_settings(self.cluster)
         hadoop = QUICK_POLL | implied | self.cluster.hadoop_conf
         conf = {
@@ -78,7 +76,9 @@ class YarnLauncher(Launcher):
                 environment |= await log_in(self.cluster, environment, launch.folder)
             for source, path in self._staged(launch).items():
                 await self._work_dir.write(path, Path(source))
-        return await YarnClient.start(command, environment, launch.folder)
+        return await YarnClient.start(
+            command, len(launch.job.arguments), environment, launch.folder
+        )
 
     async def find(self, launch_id: str) -> str | None:
         await outwait_orphans(launch_id, self.cluster.submit_policy.client_timeout_seconds)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from appliance.submit.job import TAGS
+from appliance.submit.launch_script import shield
 from appliance.submit.launcher import Client
 from appliance.submit.process import WatchedProcess
 
@@ -20,16 +21,25 @@ LINGER_SECONDS = 20
 
 
 class YarnClient(Client):
+    """Its command and output show arguments as they were written: masking knows no other form."""
+
     _process: WatchedProcess
 
     def __init__(self, command: list[str]) -> None:
         self.command = command
+        self._originals: dict[str, str] = {}
         self._app_id: asyncio.Future[str] = asyncio.Future()
 
     @classmethod
-    async def start(cls, command: list[str], environment: Mapping[str, str], folder: Path) -> Self:
+    async def start(
+        cls, command: list[str], argument_count: int, environment: Mapping[str, str], folder: Path
+    ) -> Self:
+        """The command ends with this many arguments of the application."""
+        first = len(command) - argument_count
+        argv = [*command[:first], *map(shield, command[first:])]
         client = cls(command)
-        client._process = await WatchedProcess.start(command, environment, folder, client._read)
+        client._originals = {new: old for new, old in zip(argv, command, strict=True) if new != old}
+        client._process = await WatchedProcess.start(argv, environment, folder, client._read)
         return client
 
     async def accepted(self) -> str | None:
@@ -43,7 +53,8 @@ class YarnClient(Client):
         return self._app_id.result() if self._app_id.done() else None
 
     def output(self) -> tuple[str, str]:
-        return str(self._process.stdout), str(self._process.stderr)
+        stdout, stderr = str(self._process.stdout), str(self._process.stderr)
+        return self._unshielded(stdout), self._unshielded(stderr)
 
     @property
     def exit_code(self) -> int | None:
@@ -57,22 +68,16 @@ class YarnClient(Client):
             await asyncio.wait_for(self._process.wait(), LINGER_SECONDS)
         await self._process.stop()
 
+    def _unshielded(self, text: str) -> str:
+        for shielded in sorted(self._originals, key=len, reverse=True):
+            text = text.replace(shielded, self._originals[shielded])
+        return text
+
     def _read(self, lines: str) -> None:
         for app_id in ACCEPTED.findall(lines):
             # An echo of the agent's own words must not make it the owner of another's application.
             if not self._app_id.done() and not any(app_id in word for word in self.command):
                 self._app_id.set_result(app_id)
-
-
-def shield_from_yarn(argument: str) -> str:
-    """Makes an application's argument arrive as it was written.
-
-    YARN starts the driver with `bash -c "..."`, and Spark escapes neither backticks nor
-    backslashes for it. YARN also rewrites its own markers, such as the braces of nested JSON;
-    a line continuation, which bash removes, keeps it from seeing them.
-    """
-    argument = re.sub(r'`|\\(?=[\\`$"\n])', r"\\\g<0>", argument)
-    return re.sub(r"\{(?=\{)|\}(?=\})|<(?=[A-Z_]+>)", "\\g<0>\\\\\n", argument)
 
 
 async def outwait_orphans(launch_id: str, patience: float) -> None:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from dataclasses import asdict
 from functools import partial
@@ -16,11 +17,12 @@ from appliance.submit.submission import Receipt, Request
 from appliance.tools.declaration import Arguments, Result, tool
 
 Word = Annotated[str, Field(coerce_numbers_to_str=True)]
+Words = Annotated[list[Word], Field(fail_fast=True)]
 
 
 class Input(Arguments):
     cluster_id: str
-    args: list[Word] | str = Field(description="As for spark-submit: options, file, its arguments")
+    args: Words | str = Field(description="As for spark-submit: options, file, its arguments")
     timeout_seconds: float = Field(60, gt=0, le=limits.WAIT_SECONDS)
     idempotency_key: str | None = Field(
         None, min_length=1, max_length=200, description="The same key never submits twice"
@@ -45,7 +47,7 @@ async def spark_submit(call: Call, args: Input) -> Output:
     """Run a .py or .jar (an upload_file path or hdfs:/// URI). Returns once the app_id is known;
     then wait with get_application_status. A null app_id means it was not submitted: see cause."""
     backend = call.backend(args.cluster_id)
-    words = split_words(args.args)
+    words = await asyncio.to_thread(split_words, args.args)
     find_upload = partial(call.services.uploads.locate, call.agent.id)
     request = Request(
         launcher=backend.launcher,

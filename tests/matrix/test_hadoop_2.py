@@ -19,7 +19,7 @@ from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.matrix
 TOTAL = "<b>total</b> & 42"
-ARGUMENTS = ["two words", 'it\'s "$HOME"', '{"a": 1}']
+ARGUMENTS = ["two words", 'it\'s "$HOME"', '{"a": {"b": {}}}', "`echo ran` {{PWD}} <CPS>", r"\\ \$"]
 
 
 @pytest.fixture(scope="module")

@@ -13,9 +13,9 @@ from appliance.errors import ApplianceError, Forbidden, InvalidArgument
 from appliance.submit.arguments import parse, split_words
 from appliance.submit.cluster_check import problems
 from appliance.submit.job import Job, JobFile
+from appliance.submit.launch_script import interpreted_settings, shield
 from appliance.submit.policy import agents_job, trusted_job
 from appliance.submit.uploads import upload_path
-from appliance.submit.yarn_client import shield_from_yarn
 
 UPLOADS = Path("/uploads")
 CAPS = {
@@ -53,6 +53,10 @@ def test_spellings_of_one_job(args):
     assert job(args) == job(["--name", "my job", "--executor-memory", "4g", "job.py", "a b", "7"])
 
 
+def test_numbers_in_a_json_list_keep_their_spelling():
+    assert split_words('["job.py", 1.50, 1e3]') == ["job.py", "1.50", "1e3"]
+
+
 def test_the_agents_settings_come_after_the_clusters():
     merged = job(
         "--conf spark.executor.memory=4g --jars mine.jar job.py",
@@ -88,6 +92,7 @@ def test_the_agents_settings_come_after_the_clusters():
         "--conf spark.yarn.appMasterEnv.PYSPARK_PYTHON=./env/bin/python",
         "--queue root.team.a --num-executors 10 --executor-cores 4 --executor-memory 7g",
         "--conf spark.memory.offHeap.size=1073741824",
+        "--conf 'spark.executorEnv.PYTHONPATH=$PWD/lib<CPS>{{PWD}}/b.zip:$PYTHONPATH'",
     ],
 )
 def test_ordinary_options_are_accepted(options):
@@ -141,6 +146,8 @@ def test_forbidden_options(options):
         *("--files 'a#../b' job.py", "--files '*' job.py", "-c 'spark.sql.a b=c' job.py"),
         *("--num-executors -1 job.py", "--num-executors ١١ job.py", "--driver-memory 1.5g job.py"),
         "-c spark.driver.memoryOverheadFactor=NaN job.py",
+        *('["job.py", true]', '["job.py", {"a": 1}]', '["job.py", "open]'),
+        *("-c 'spark.executorEnv.A=pa$word' job.py", "-c spark.yarn.appMasterEnv.A=`id` job.py"),
     ],
 )
 def test_malformed_arguments(args):
@@ -250,10 +257,21 @@ def test_a_quoted_line_gives_back_its_words(arguments):
 @given(st.lists(st.text(st.sampled_from("a `\\$\"'\n{}<>A"), max_size=8), min_size=1, max_size=30))
 @settings(max_examples=40)
 def test_arguments_survive_the_shell_that_yarn_starts(arguments):
-    shielded = [shield_from_yarn(argument) for argument in arguments]
+    shielded = [shield(argument) for argument in arguments]
     assert not any(marker in text for text in shielded for marker in ("{{", "}}", "<A>"))
     spark_escapes = str.maketrans({"$": "\\$", '"': '\\"', "'": "'\\''"})
     quoted = " ".join(f"'{text.translate(spark_escapes)}'" for text in shielded)
     script = f"""exec bash -c "printf '%s\\0' {quoted}" """
     printed = subprocess.check_output(["bash", "-c", script], text=True)
     assert printed.split("\0")[:-1] == arguments
+
+
+@given(st.lists(st.text(st.sampled_from("a1 `\\$\"'{}()[!#*?@-/:~金"), max_size=5), min_size=50))
+@settings(max_examples=20)
+def test_an_accepted_variable_survives_it_too(values):
+    conf = {f"spark.executorEnv.V{number}": value for number, value in enumerate(values)}
+    refused = set(interpreted_settings(conf))
+    accepted = [value for key, value in conf.items() if key not in refused and "${" not in value]
+    script = "".join(f'export V="{value}"; printf "%s\\0" "$V"\n' for value in accepted)
+    printed = subprocess.check_output(["bash", "-c", script], text=True)
+    assert printed.split("\0")[:-1] == accepted

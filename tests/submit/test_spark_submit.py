@@ -64,8 +64,9 @@ async def test_the_client_gets_a_rebuilt_command_and_little_else(app, cluster, t
     assert "--queue agents --num-executors 3" in command
     assert "spark.hadoop.dfs.replication=2" in command
     assert "spark.hadoop.yarn.resourcemanager.hostname=127.0.0.1" in command
-    assert launch["argv"][-5:] == shlex.split(answer["command"])[-5:]
-    assert launch["argv"][-5:] == [JOB, "accept", text, "--master", "local"]
+    assert shlex.split(answer["command"])[-5:] == [JOB, "accept", text, "--master", "local"]
+    shielded = text.replace("`", "\\`")
+    assert launch["argv"][-5:] == [JOB, "accept", shielded, "--master", "local"]
     assert not (tmp_path / "ran").exists()
     assert launch["environment"]["HADOOP_USER_NAME"] == "etl"
     assert not {"AGENT_TOKEN", "SOPS_AGE_KEY", "SPARK_HOME"} & launch["environment"].keys()
@@ -95,6 +96,7 @@ async def test_refusals_start_nothing(app, cluster):
     assert (await refusal(app, "missing.py"))["code"] == "not_found"
     assert (await refusal(app))["code"] == "invalid_argument"
     assert (await refusal(app, JOB, "x" * 200_000))["code"] == "too_large"
+    assert "more" not in (await refusal(app, *[[]] * 100))["message"]
     assert "work_dir" in (await refusal(app, "app.jar"))["message"]
     assert "cannot run jobs" in (await refusal(app, JOB, cluster_id="archive"))["message"]
     assert cluster.launches() == before
@@ -143,6 +145,17 @@ async def test_a_claim_of_success_is_never_run_again(app, cluster):
     assert cluster.launches() == before
 
 
+async def test_a_failure_that_the_cluster_cannot_confirm_keeps_its_key(app, cluster):
+    cluster.is_up = False
+    try:
+        answer = await submit(app, JOB, "crash", idempotency_key="unsure")
+    finally:
+        cluster.is_up = True
+    assert (answer["app_id"], "unsure" in answer["note"]) == (None, True)
+    again = await submit(app, JOB, "crash", idempotency_key="unsure")
+    assert (again["app_id"], again["replayed"]) == (cluster.applications()[-1]["id"], True)
+
+
 async def test_only_the_end_of_the_output_is_returned(app):
     answer = await submit(app, JOB, "chatter")
     assert len(answer["stderr"]) < 2000
@@ -160,6 +173,12 @@ async def test_secrets_reach_the_client_but_no_answer_or_file(app, cluster):
     assert all(secret in " ".join(cluster.launches()[-1]["argv"]) for secret in secrets)
     assert "planted" not in str(answer)
     assert not [f for f in app.state.rglob("*") if f.is_file() and b"planted" in f.read_bytes()]
+
+
+async def test_shielding_does_not_hide_a_secret_from_masking(app):
+    answer = await submit(app, JOB, "fail", "--password", "a`planted", "token=b}}planted")
+    assert answer["stderr"] == "--password *** token=***\n"
+    assert "planted" not in answer["command"]
 
 
 async def test_a_hung_client_is_ended(app, cluster):

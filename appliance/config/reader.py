@@ -75,8 +75,11 @@ def _plain(file: str, documents: list[Parsed]) -> Reading:
 
 
 def _sealed(file: str, content: bytes | None, stored: list[Parsed], sealed: Parsed) -> Reading:
+    clusters = {Entry(file, found.data, found.lines).cluster for found in stored if found.data}
+    cluster = clusters.pop() if len(clusters) == 1 else None
+
     def at_metadata(message: str, fix: str) -> Problem:
-        return Problem(message, file, sealed.lines.get(("sops",)), "sops", fix)
+        return Problem(message, file, sealed.lines.get(("sops",)), "sops", fix, cluster)
 
     for document in stored:
         metadata = document.data.pop("sops", None)

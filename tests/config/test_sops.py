@@ -37,6 +37,16 @@ def test_the_shipped_rule_encrypts_the_usual_secret_settings(keyring):
     assert "hunter2" not in sealed
 
 
+def test_a_hand_edit_concerns_the_cluster_of_a_file_that_has_only_one(problems, keyring):
+    both = keyring.seal(f"{CLUSTER.replace('prod', 'a')}---\n{CLUSTER.replace('prod', 'b')}")
+    files = {"one.yaml": keyring.seal(CLUSTER), "two.yaml": both}
+    found = problems({name: text.replace("min: 5", "min: 6") for name, text in files.items()})
+    assert [(problem.key, problem.cluster) for problem in found] == [
+        ("sops", "prod"),
+        ("sops", None),
+    ]
+
+
 def test_only_changed_files_are_decrypted(load, problems, keyring):
     load({"a.yaml": keyring.seal(CLUSTER), "b.yaml": ""})
     changed = keyring.seal(CLUSTER.replace("prod", "dr"))

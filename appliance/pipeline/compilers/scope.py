@@ -1,6 +1,5 @@
 """What one step may read, and everything that is noticed while it is compiled."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -88,7 +87,7 @@ class Scope:
 
     def condition(self, sql: str, name: str, columns: Sequence[Column], field: str) -> str:
         """Over rows that have these columns by now, whatever `name` held to begin with."""
-        verdict = guard.check_fragment(sql, name, Catalog(()), {name: columns}, condition=True)
+        verdict = guard.check_condition(sql, name, Catalog(()), {name: columns})
         self._report(verdict, field)
         return verdict.sql
 
@@ -99,7 +98,7 @@ class Scope:
         self._require_known(Rows(name, "", columns), field, [name])
         sql = f"SELECT {'*' if is_step else column_list(columns)} FROM {quote_identifier(name)}"
         if where:
-            verdict = guard.check_fragment(where, name, self.catalog, self.tables, condition=True)
+            verdict = guard.check_condition(where, name, self.catalog, self.tables)
             self._report(verdict, "where")
             if verdict.problems:
                 return Rows(name, "", columns)
@@ -155,8 +154,10 @@ class Scope:
 
     def _report(self, verdict: Verdict, field: str) -> None:
         for problem in verdict.problems:
-            words = re.findall(r"[\w-]+", problem.message.lower())
-            step = next((word for word in words if word in self._unavailable), None)
+            message = problem.message.lower()
+            step = next(
+                (name for name in self._unavailable if f" table {name} in " in message), None
+            )
             if step and problem.code == "unknown_table":
                 self._report_unavailable(step, field)
             else:

@@ -13,7 +13,7 @@ __all__ = [
     "Scan",
     "Verdict",
     "budget_problems",
-    "check_fragment",
+    "check_condition",
     "check_query",
     "quote_identifier",
     "quote_literal",
@@ -31,24 +31,17 @@ def check_query(sql: str, catalog: Catalog, relations: Relations | None = None) 
     return checks.query(sql, catalog, relations or {})
 
 
-def check_fragment(
-    sql: str,
-    source: str,
-    catalog: Catalog,
-    relations: Relations | None = None,
-    *,
-    condition: bool = False,
-    aggregates: bool = False,
+def check_condition(
+    sql: str, source: str, catalog: Catalog, relations: Relations | None = None
 ) -> Verdict:
-    """Checks one expression over the rows of `source`, a dataset or an earlier step.
+    """Checks a boolean expression over one row of `source`, a dataset or an earlier step.
 
-    The SQL to run is in brackets. Subqueries are refused, and so are aggregate and window
-    functions without `aggregates`. A `condition` must be boolean. No partition filter is asked
-    for: that is for the query which reads `source`.
+    The SQL to run is in brackets. No partition filter is asked for: that is for the query which
+    reads `source`.
     """
     from appliance.pipeline.guard import checks
 
-    return checks.fragment(sql, source, catalog, relations or {}, condition, aggregates)
+    return checks.condition(sql, source, catalog, relations or {})
 
 
 def budget_problems(scans: Sequence[Scan], catalog: Catalog) -> list[Problem]:

@@ -11,7 +11,7 @@ from appliance.pipeline.guard.inquiry import Inquiry
 from appliance.pipeline.guard.lexer import regenerate, tokenize, too_complex
 from appliance.pipeline.guard.names import is_star
 from appliance.pipeline.guard.parsing import parse
-from appliance.pipeline.guard.result_types import BOOLEAN, name_of, type_of
+from appliance.pipeline.guard.result_types import BOOLEAN, type_of
 from appliance.pipeline.guard.scope import UNKNOWN, Field, Scope, wildcard
 from appliance.pipeline.guard.statement import check_tokens, single_query
 from appliance.pipeline.guard.verdict import Column, Refusal, Relations, Scan, Verdict
@@ -36,9 +36,7 @@ def query(sql: str, catalog: Catalog, relations: Relations) -> Verdict:
     return _verdict(inquiry, check, estimates)
 
 
-def fragment(
-    sql: str, source: str, catalog: Catalog, relations: Relations, condition: bool, aggregates: bool
-) -> Verdict:
+def condition(sql: str, source: str, catalog: Catalog, relations: Relations) -> Verdict:
     inquiry = Inquiry(catalog, relations, queries.query)
 
     def check() -> list[Field]:
@@ -50,13 +48,12 @@ def fragment(
             raise Refusal("syntax", "This is not one expression.", "Write one, with no alias.")
         usage = inspect(inquiry, node, Scope(_source(inquiry, source)))
         inquiry.refuse_unchecked(root)
-        _check_calls(inquiry, usage, aggregates)
+        _check_calls(inquiry, usage)
         type_ = type_of(node, usage)
-        if condition and type_ not in (BOOLEAN, UNKNOWN):
+        if type_ not in (BOOLEAN, UNKNOWN):
             hint = "Compare it with something, as in amount > 0."
             inquiry.refuse("not_boolean", f"A condition must be boolean, not {type_}.", hint)
-        named = usage.column(node) is not None
-        return [Field(name_of(node, usage), type_, frozenset(usage.sources), named=named)]
+        return []
 
     return _verdict(inquiry, check, [], skip=len(_SELECT))
 
@@ -71,10 +68,10 @@ def _source(inquiry: Inquiry, name: str) -> list[Field]:
     return [wildcard()]
 
 
-def _check_calls(inquiry: Inquiry, usage: Usage, aggregates: bool) -> None:
-    refused = functions.GENERATORS | (frozenset() if aggregates else functions.AGGREGATES)
+def _check_calls(inquiry: Inquiry, usage: Usage) -> None:
+    refused = functions.GENERATORS | functions.AGGREGATES
     found = [f"{name}()" for name in sorted(usage.calls & refused)]
-    found += ["a window"] * bool(usage.windows and not aggregates)
+    found += ["a window"] * bool(usage.windows)
     found += ["a subquery"] * usage.has_subquery
     for what in found:
         hint = "Compute it in an earlier spark_sql step, and use that step's column."

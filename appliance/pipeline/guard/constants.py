@@ -14,6 +14,7 @@ _DAY = re.compile(r"(\d{4})(?:-(\d\d?)-(\d\d?)(?:[ T]00:00:00)?|(\d\d)(\d\d))")
 _DAYS_IN = {"day": 1, "week": 7}
 _MONTHS_IN = {"month": 1, "mon": 1, "mm": 1, "quarter": 3, "year": 12, "yyyy": 12, "yy": 12}
 _CONVERSIONS = {"date", "to_date", "string", "int", "bigint"}
+_DAY_FORMATS = ("yyyy-MM-dd", "yyyyMMdd")
 _TODAY = {"current_date", "curdate", "current_timestamp", "now"}
 
 
@@ -69,9 +70,9 @@ def _call(name: str, arguments: list[exp.Expr], depth: int) -> Value:
         for argument in arguments
     ]
     match name, values:
-        case _, [value, *_] if name in _CONVERSIONS:
+        case _, [value] if name in _CONVERSIONS:
             return value
-        case "date_format", [day, None] if texts[-1:] in (["yyyy-mm-dd"], ["yyyymmdd"]):
+        case "date_format" | "to_date", [day, None] if arguments[1].name in _DAY_FORMATS:
             return day
         case "make_date", [int(year), int(month), int(day)]:
             return date(year, month, day)

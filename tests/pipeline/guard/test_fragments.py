@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from appliance.pipeline.guard import (
     Column,
-    check_fragment,
+    check_condition,
     check_query,
     quote_identifier,
     quote_literal,
@@ -13,15 +13,14 @@ from tests.pipeline.guard.shop import SHOP
 
 
 def test_a_condition_comes_back_in_brackets():
-    verdict = check_fragment("amount > 0 OR status = 'a''b' -- x", "orders", SHOP, condition=True)
+    verdict = check_condition("amount > 0 OR status = 'a''b' -- x", "orders", SHOP)
     assert verdict.sql == r"(amount > 0 OR status = 'a\'b')"
-    assert verdict.columns[0].sources == {"orders.amount", "orders.status"}
+    assert verdict.reads == {"orders.amount", "orders.status"}
 
 
-def test_aggregates_over_an_earlier_step():
+def test_a_condition_over_an_earlier_step():
     steps = {"clean": [Column("n", "int", frozenset({"items.qty"}))]}
-    (column,) = check_fragment("sum(n)", "clean", SHOP, steps, aggregates=True).columns
-    assert (column.type, column.sources) == ("bigint", {"items.qty"})
+    assert check_condition("clean.n > 0", "clean", SHOP, steps).reads == {"items.qty"}
 
 
 @pytest.mark.parametrize(
@@ -46,7 +45,7 @@ def test_aggregates_over_an_earlier_step():
     ],
 )
 def test_refused(sql, code):
-    verdict = check_fragment(sql, "customers", SHOP, condition=True)
+    verdict = check_condition(sql, "customers", SHOP)
     assert ([problem.code for problem in verdict.problems], verdict.sql) == ([code], "")
 
 

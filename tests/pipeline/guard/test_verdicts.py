@@ -128,6 +128,8 @@ def test_a_step_that_cannot_be_parsed_causes_no_problems_in_the_next():
         ("dt IN ('2026-03-01', '2026-03-09')", "dt = 2026-03-01 or = 2026-03-09", 2),
         ("dt = DATE '2026-03-31' - INTERVAL 1 MONTH", "dt = 2026-02-28", 1),
         ("dt = date_trunc('quarter', '2026-05-05')", "dt = 2026-04-01", 1),
+        ("dt = to_date('20260301', 'yyyyMMdd')", "dt = 2026-03-01", 1),
+        ("dt >= to_date('2026-12-01', 'yyyy-dd-MM')", "dt in a range", 365),
         ("dt = next_day('2026-03-01', 'MO')", "dt in 1 value(s)", 1),
         ("dt >= next_day('2026-03-01', 'MO')", "dt in a range", 365),
         ("dt <= '2026-03-01'", "dt to 2026-03-01", 365),

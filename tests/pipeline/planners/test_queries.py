@@ -15,7 +15,7 @@ def test_spark_returns_the_reference_rows(tmp_path):
 
 
 def test_what_must_be_declined_is():
-    labelled = cases("first") | cases("second")
+    labelled = cases("first") | cases("second") | cases("third")
     declined = [request for request, reference in labelled.items() if reference == DECLINE]
     assert len(declined) > 20
     assert [request for request in declined if isinstance(outcome(request), Plan)] == []

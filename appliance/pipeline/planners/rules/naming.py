@@ -108,6 +108,10 @@ def is_additive(column: Column) -> bool:
     return is_magnitude(column) and (suggests(column, "money") or suggests(column, "quantity"))
 
 
+def is_ordered(column: Column) -> bool:
+    return is_magnitude(column) or is_time(column)
+
+
 def is_time(column: Column) -> bool:
     if column.type.startswith(("date", "timestamp")):
         return True

@@ -63,6 +63,10 @@ class Noun(Phrase):
     """It says where to look, as in "from orders"."""
 
 
+WHEN = Noun(unit="time")
+"""Stands for the dataset's own time column."""
+
+
 @dataclass(frozen=True)
 class Measure(Phrase):
     function: str
@@ -91,6 +95,8 @@ class Test:
 class Condition(Phrase):
     tests: tuple[Test, ...]
     joint: str = "AND"
+    is_quantified: bool = field(default=False, compare=False)
+    """It may be about all the rows of something: customers with only paid orders."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +127,8 @@ class Order(Phrase):
     direction: str | None = None
     ranks: bool = False
     """A superlative: only the first rows are wanted."""
+    is_by_size: bool = False
+    """The largest order is the one of most money; the longest is not."""
 
 
 @dataclass(frozen=True)

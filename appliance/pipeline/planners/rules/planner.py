@@ -43,8 +43,8 @@ def plan_by_rules(brief: Brief, name: str) -> Outcome:
     try:
         steps, notes = _understand(brief, words)
     except Unclear as unclear:
-        if as_written and (brief.request.lstrip()[0].isupper() or "*" in brief.request):
-            return as_written
+        if as_written and (brief.request.split()[0].isupper() or "*" in brief.request):
+            return as_written  # It is faulty SQL, and no English that begins with "Select".
         if not is_about_data(words, index_of(brief.catalog)):
             return NotADataTask()
         if _is_destructive(words):

@@ -82,6 +82,9 @@ class View:
             raise Unclear(question, map(str, times or self.columns()))
         return likely[0]
 
+    def time_in(self, unit: str | None) -> Ref:
+        return self.finest_time() if unit == "hour" else self.time()
+
     def finest_time(self) -> Ref:
         """The column that puts rows in order."""
         moments = [ref for ref in self.columns() if ref.column.type.startswith("timestamp")]
@@ -89,6 +92,11 @@ class View:
 
     def sole_magnitude(self) -> Ref | None:
         found = [ref for ref in self.columns() if naming.is_magnitude(ref.column)]
+        return found[0] if len(found) == 1 else None
+
+    def sole_money(self) -> Ref | None:
+        numbers = (ref for ref in self.columns() if naming.is_magnitude(ref.column))
+        found = [ref for ref in numbers if naming.suggests(ref.column, "money")]
         return found[0] if len(found) == 1 else None
 
     def _add_columns(self, dataset: Dataset, hop: int) -> None:

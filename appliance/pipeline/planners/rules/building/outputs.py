@@ -5,13 +5,21 @@ from decimal import Decimal
 
 from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.building.shape import Shape
-from appliance.pipeline.planners.rules.grammar.arrangement import WHEN
-from appliance.pipeline.planners.rules.phrases import Measure, Noun, Order, Test, Unclear
+from appliance.pipeline.planners.rules.phrases import (
+    WHEN,
+    Group,
+    Measure,
+    Noun,
+    Order,
+    Test,
+    Unclear,
+)
 
 
 def settle_outputs(shape: Shape, has_key_filter: bool) -> None:
     _sum_sort_key(shape)
     _count_distinct(shape)
+    _group_distribution(shape)
     _imply_measures(shape, has_key_filter)
     if shape.measures:
         _settle_groups(shape)
@@ -34,6 +42,16 @@ def _count_distinct(shape: Shape) -> None:
         shape.markers.remove("distinct")
 
 
+def _group_distribution(shape: Shape) -> None:
+    """The distribution of a label is a count for each of its values."""
+    labels = [
+        n for n in shape.nouns if n.ref and not n.dataset and not naming.is_ordered(n.ref.column)
+    ]
+    if "distribution" in shape.markers and not shape.groups and len(labels) == 1:
+        shape.groups.append(Group((labels[0],)))
+        shape.nouns.remove(labels[0])
+
+
 def _sum_sort_key(shape: Shape) -> None:
     """To rank countries by revenue is to rank them by its total."""
     if shape.view.is_named or shape.measures or shape.groups or len(shape.orders) != 1:
@@ -47,7 +65,7 @@ def _sum_sort_key(shape: Shape) -> None:
 def _imply_measures(shape: Shape, has_key_filter: bool) -> None:
     columns = [n for n in shape.nouns if n.ref and not n.dataset and n not in shape.grouping]
     amounts = [n for n in columns if n.ref and naming.is_additive(n.ref.column)]
-    is_total = "how_much" in shape.markers
+    is_total = bool(shape.markers & {"how_much", "in_total"})
     # "Revenue yesterday" is a sum; "the amount of order 5" and "list amounts" are not.
     is_listed = shape.view.is_named and "list" in shape.markers
     is_figure = not (is_listed or has_key_filter or shape.limit or shape.orders)
@@ -81,6 +99,7 @@ def _imply_count(shape: Shape, columns: list[Noun]) -> None:
     if (
         columns
         or is_sorted
+        or "how_much" in shape.markers
         or shape.limit
         or not (shape.view.is_named and datasets <= {base.id})
         or naming.suggests(base, "money")
@@ -144,7 +163,8 @@ def _settle_listing(shape: Shape) -> None:
     is_foreign = all(n.dataset or (n.ref and n.ref.dataset is not shape.view.base) for n in shown)
     is_label = len(shown) == 1 and shown[0].ref and not naming.is_magnitude(shown[0].ref.column)
     is_implied = bool(shown) and (
-        is_foreign or bool(is_label and (is_asked or not shape.view.is_named))
+        is_foreign
+        or bool(is_label and (is_asked or "what" in shape.markers or not shape.view.is_named))
     )
     if is_implied and "distinct" not in shape.markers:
         shape.notes.append("Each is listed once.")

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from appliance.config.dataset import Dataset
 from appliance.pipeline.guard import quote_identifier
 from appliance.pipeline.planners.rules import naming
+from appliance.pipeline.planners.rules.building.doubts import check_shape
 from appliance.pipeline.planners.rules.building.filters import where
 from appliance.pipeline.planners.rules.building.joins import from_clause, joined
 from appliance.pipeline.planners.rules.building.outputs import settle_outputs
 from appliance.pipeline.planners.rules.building.ranking import is_ranking, settle_ranking
 from appliance.pipeline.planners.rules.building.shape import Shape, collect
 from appliance.pipeline.planners.rules.building.sql import Writer
-from appliance.pipeline.planners.rules.phrases import Condition, Measure, Noun, Phrase, Ref, Unclear
+from appliance.pipeline.planners.rules.phrases import Condition, Measure, Noun, Phrase, Unclear
 from appliance.pipeline.planners.rules.view import View
 
 _PREFIXES = {"sum": "total", "count": "distinct"}
@@ -35,66 +36,10 @@ def query(
     # The first writing finds the datasets that are needed, and so whether to qualify names.
     trial = Writer(view, [])
     _select(shape, phrases, trial, "")
-    _check_total_or_each(shape, phrases)
-    _check_accounts(shape, trial.used)
+    check_shape(shape, phrases, trial.used)
     grouped = [noun.ref for noun in shape.shown if noun.ref and shape.measures]
     source = from_clause(view, trial.used, grouped, notes)
     return _select(shape, phrases, Writer(view, notes, bool(joined(view, trial.used))), source)
-
-
-def _check_total_or_each(shape: Shape, phrases: Sequence[Phrase]) -> None:
-    """In "countries with revenue over 1000", the bound may be on each row or on the total."""
-    if shape.measures or not shape.is_distinct or any(map(shape.is_base, shape.nouns)):
-        return
-    for test in (t for p in phrases if isinstance(p, Condition) for t in p.tests):
-        if isinstance(test.subject, Ref) and naming.is_additive(test.subject.column):
-            name, base = test.subject.column.name, shape.view.base.id
-            choices = [f"with total {name} ...", f"of {base} with {name} ..."]
-            raise Unclear(f"Is the condition on the total {name}, or on each row?", choices)
-
-
-def _check_accounts(shape: Shape, used: list[Ref]) -> None:
-    view, base = shape.view, shape.view.base
-    if "distinct" in shape.markers:
-        raise Unclear("What is to be distinct?", map(str, view.columns()))
-    if "sort" in shape.markers and not shape.orders:
-        raise Unclear("By what are the rows sorted?", map(str, view.columns()))
-    for noun in shape.nouns:
-        if not shape.is_base(noun):
-            _check_qualifier(noun, view, used)
-    for measure in shape.measures:
-        ref = measure.ref
-        if ref and ref.dataset is not base and measure.function not in ("min", "max", "count"):
-            raise Unclear(f"{ref} would count once for each row of {base.id}. If so, give SQL.")
-        if measure.dataset not in (None, base.id) and not (view.is_named or measure.is_distinct):
-            raise Unclear(f"In which dataset are the {measure.dataset} counted?", view.datasets)
-    if not view.is_named and not _is_about_base(shape, used):
-        raise Unclear("Which dataset is this about?", view.datasets)
-
-
-def _is_about_base(shape: Shape, used: list[Ref]) -> bool:
-    """A dataset that is not named must lend more than a date or the key of another."""
-    view = shape.view
-    if any(m.ref and m.ref.dataset is view.base for m in shape.measures):
-        return True
-    keys = {name.lower() for join in view.index.joins[view.base.id] for name in join.on}
-    asked = used if shape.measures else [noun.ref for noun in shape.shown if noun.ref]
-    asked = used if any(noun.dataset for noun in shape.shown) else asked
-    own = [ref.column for ref in asked if ref.dataset is view.base]
-    return any(c.name.lower() not in keys and not naming.is_time(c) for c in own)
-
-
-def _check_qualifier(noun: Noun, view: View, used: list[Ref]) -> None:
-    """A noun that is left must only say whose columns are meant: customers in country DE."""
-    if not noun.dataset or not any(ref.dataset.id == noun.dataset for ref in used):
-        name = noun.dataset or noun.ref or noun.unit
-        raise Unclear(f"What part does {name} play? To group by it, say “by”.")
-    other = view.datasets[noun.dataset]
-    for ref in used:
-        if ref.dataset is view.base and ref is not noun.ref and other.column(ref.column.name):
-            raise Unclear(
-                f"Whose {ref.column.name} is meant?", [str(ref), f"{other.id}.{ref.column.name}"]
-            )
 
 
 def _select(shape: Shape, phrases: Sequence[Phrase], writer: Writer, source: str) -> str:
@@ -139,7 +84,7 @@ def _expression(item: Noun | Measure, writer: Writer) -> str:
     if isinstance(item, Measure):
         return writer.measure(item)
     if item.unit:
-        return writer.by_unit(item.ref or writer.view.time(), item.unit)
+        return writer.by_unit(item.ref or writer.view.time_in(item.unit), item.unit)
     if not item.ref:
         raise Unclear(f"Which column of {item.dataset} is meant?")
     return writer.column(item.ref)
@@ -154,7 +99,7 @@ def _outputs(items: list[Noun | Measure], writer: Writer) -> dict[Noun | Measure
             prefix = _PREFIXES.get(item.function, item.function)
             name = f"{prefix}_{item.ref.column.name}" if item.ref else "row_count"
         else:
-            ref = item.ref or writer.view.time()
+            ref = item.ref or writer.view.time_in(item.unit)
             is_plain = not item.unit or (item.unit == "day" and ref.column.type == "date")
             name = ref.column.name if is_plain else str(item.unit)
         while seen.setdefault(name.lower(), expression) != expression:

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.building.shape import Shape
-from appliance.pipeline.planners.rules.grammar.arrangement import WHEN
-from appliance.pipeline.planners.rules.phrases import Limit, Measure, Noun, Order, Unclear
+from appliance.pipeline.planners.rules.phrases import WHEN, Limit, Measure, Noun, Order, Unclear
 
 _DIRECTIONS = {"top": "desc", "front": "desc", "bottom": "asc"}
 
@@ -42,6 +41,8 @@ def settle_ranking(shape: Shape) -> None:
     else:
         raise Unclear("What is to be ranked?", map(str, shape.view.columns()))
     shape.ranked_within = shape.grouping if subjects else []
+    if any(noun.ref and naming.is_additive(noun.ref.column) for noun in shape.ranked_within):
+        raise Unclear("By which one thing are they ranked?")
     shape.nouns = [noun for noun in shape.nouns if noun not in subjects]
     shape.groups, shape.orders, shape.limit = [], [replace(order, key=key)], Limit(count)
     shape.notes.append(f"Rows that tie for place {count} are not all shown.")
@@ -101,8 +102,7 @@ def _stated_time(shape: Shape, key: Measure | Noun) -> Noun | None:
 def _implied_key(shape: Shape, subjects: list[Noun]) -> Measure | Noun:
     for group in shape.groups if subjects else ():
         ref = group.nouns[0].ref
-        is_ordered = ref and (naming.is_magnitude(ref.column) or naming.is_time(ref.column))
-        if group.may_rank and len(group.nouns) == 1 and is_ordered:
+        if group.may_rank and len(group.nouns) == 1 and ref and naming.is_ordered(ref.column):
             shape.groups.remove(group)
             return group.nouns[0]
     if len(shape.measures) == 1 and shape.groups and not subjects:
@@ -111,8 +111,8 @@ def _implied_key(shape: Shape, subjects: list[Noun]) -> Measure | Noun:
         ref = subjects[0].ref
         if ref and naming.is_magnitude(ref.column):
             return subjects[0]
-        sole = shape.view.sole_magnitude()
-        if sole and shape.is_base(subjects[0]) and shape.orders and naming.is_additive(sole.column):
+        sole = shape.view.sole_money()
+        if sole and shape.is_base(subjects[0]) and any(o.is_by_size for o in shape.orders):
             shape.notes.append(f"Rows are ranked by {sole}.")
             return Noun(sole)
     numbers = [ref for ref in shape.view.columns() if naming.is_magnitude(ref.column)]

@@ -58,12 +58,11 @@ def quality(fields: Fields, rest: Rest) -> Fields:
     if fields:
         return fields
     view = rest.writer.view
-    names = rest.take_columns()
-    key = None if names else naming.own_key(view.base)
+    if names := rest.take_columns():  # "Check the status of orders" may only ask to see it.
+        raise Unclear(f"What must hold of {names[0]}? Say it as in: check that it is not null.")
+    key = naming.own_key(view.base)
     checks: list[Fields] = [{"type": "row_count", "min": 1}]
-    checks += [
-        {"type": "not_null", "column": n} for n in names or [r.column.name for r in view.columns()]
-    ]
+    checks += [{"type": "not_null", "column": ref.column.name} for ref in view.columns()]
     checks += [{"type": "unique", "column": key.name}] if key else []
     rest.writer.notes.append(
         "No check is named, so it reports on emptiness, nulls and the key, and stops nothing."

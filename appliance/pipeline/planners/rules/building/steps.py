@@ -24,6 +24,8 @@ from appliance.pipeline.planners.rules.phrases import (
 )
 from appliance.pipeline.planners.rules.view import View
 
+_OF_QUERIES = ("distinct", "how_much", "in_total", "breakdown", "distribution", "trend")
+
 
 def steps_of(
     phrases: Sequence[Phrase], view: View, notes: list[str], is_chinese: bool
@@ -126,7 +128,7 @@ def _is_filter_or_source(phrase: Phrase, view: View) -> bool:
     if isinstance(phrase, Noun):
         return phrase.dataset == view.base.id
     return isinstance(phrase, Period) or (
-        isinstance(phrase, Marker) and phrase.meaning not in ("distinct", "how_much")
+        isinstance(phrase, Marker) and phrase.meaning not in _OF_QUERIES
     )
 
 

@@ -3,8 +3,9 @@
 from appliance.pipeline.planners.rules.grammar.conditions import condition
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks, several
 from appliance.pipeline.planners.rules.grammar.nouns import dataset, in_base, own_column
+from appliance.pipeline.planners.rules.grammar.predicates import predicate
 from appliance.pipeline.planners.rules.grammar.values import text, value
-from appliance.pipeline.planners.rules.phrases import Asked, Phrase, Setting
+from appliance.pipeline.planners.rules.phrases import Asked, Phrase, Ref, Setting, Unclear
 
 TOOL = "data_cleaning"
 KINDS = ("remove", "deduplicate", "trim", "fill", "cast")
@@ -87,10 +88,35 @@ def drop_nulls(cursor: Cursor) -> Setting | None:
     _pass_rows(cursor)
     if cursor.take("null", "null"):
         cursor.take("filler", "data")
-        return Setting(TOOL, "drop_nulls", _columns_after(cursor) or [])
+        names = _columns_after(cursor) or []
+        keys = {*cursor.sentence.keys}
+        if not names and keys & {"column", "columns", "列"} and not cursor.words.meanings("rows"):
+            raise Unclear("Are rows to be dropped, or columns? For columns, give steps.")
+        return Setting(TOOL, "drop_nulls", names + _further_columns(cursor))
     names = _columns(cursor)
+    is_each = len(names) > 1
+    names += _further_columns(cursor)
     cursor.skip("is", "possessive")
-    return Setting(TOOL, "drop_nulls", names) if names and cursor.take("null", "null") else None
+    if not (names and cursor.take("null", "null")):
+        return None
+    if is_each and not cursor.words.meanings("or"):
+        raise Unclear("Is a row dropped if any of them is null? Then join them with “or”.")
+    return Setting(TOOL, "drop_nulls", names)
+
+
+def _further_columns(cursor: Cursor) -> list[str]:
+    names = []
+    while ref := _other_column(cursor):
+        names.append(ref.column.name)
+    return names
+
+
+@backtracks
+def _other_column(cursor: Cursor) -> Ref | None:
+    """Unless it begins a condition of its own: null name or age under 18."""
+    ref = own_column(cursor) if cursor.take("or") else None
+    test = ref and cursor.peek(lambda c: predicate(c, ref, is_expected=True))
+    return None if test and (test.operator != "null" or test.is_negated) else ref
 
 
 @backtracks

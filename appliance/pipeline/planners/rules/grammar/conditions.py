@@ -5,10 +5,12 @@ from functools import partial
 
 from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
+from appliance.pipeline.planners.rules.grammar.implied import implied_test
 from appliance.pipeline.planners.rules.grammar.nouns import column, dataset
 from appliance.pipeline.planners.rules.grammar.periods import period
 from appliance.pipeline.planners.rules.grammar.predicates import compared, null_test, predicate
-from appliance.pipeline.planners.rules.grammar.values import amount, text, typed, value, values
+from appliance.pipeline.planners.rules.grammar.quantifiers import check_quantifiers, is_quantified
+from appliance.pipeline.planners.rules.grammar.values import text, typed, value, values
 from appliance.pipeline.planners.rules.phrases import (
     Bare,
     Condition,
@@ -36,12 +38,14 @@ def condition(cursor: Cursor) -> Condition | None:
         tests.append(further)
     if len(tests) > 1 and is_excluded:
         raise Unclear("Does the negation cover both sides of the “or”? Give each its own.")
+    check_quantifiers(cursor, tests)
     if len(tests) > 1:
-        return Condition(tuple(tests), "OR")
+        return Condition(tuple(tests), "OR", is_quantified(cursor, start, first))
     other_bound = _other_bound(cursor, first)
     if other_bound and is_excluded:
         raise Unclear("Does the negation cover both bounds? Write it with “not between”.")
-    return Condition((first, other_bound) if other_bound else (first,))
+    tests += [other_bound] if other_bound else []
+    return Condition(tuple(tests), "AND", is_quantified(cursor, start, first))
 
 
 @backtracks
@@ -88,8 +92,7 @@ def _positive(cursor: Cursor, is_expected: bool) -> Test | None:
         or _known_value(cursor)
         or _one_of_dataset(cursor)
         or _value_first(cursor)
-        or _graded(cursor)
-        or _of_sole_number(cursor)
+        or implied_test(cursor)
     )
 
 
@@ -186,25 +189,3 @@ def _value_first(cursor: Cursor) -> Test | None:
     end, cursor.at = cursor.at, start
     found, cursor.at = value(cursor, ref), end
     return None if found is None else Test(ref, "in", (found,))
-
-
-@backtracks
-def _graded(cursor: Cursor) -> Test | None:
-    """older than 30."""
-    name, _, operator = (cursor.take("graded_comparison") or "").partition(" ")
-    refs = [n.target for n in cursor.view.names.get((name,)) if n.kind == "column"]
-    found = amount(cursor) if len(refs) == 1 else None
-    return None if found is None else Test(refs[0], operator, (found,))
-
-
-@backtracks
-def _of_sole_number(cursor: Cursor) -> Test | None:
-    """Orders over 100, where orders have only one number that is no id."""
-    view, start = cursor.view, cursor.at
-    before = view.names.get(cursor.sentence.stems[max(0, start - 1) : start])
-    is_after_base = any(name.target is view.base for name in before)
-    ref = view.sole_magnitude() if is_after_base and cursor.sees("comparison") else None
-    if not ref or not (found := compared(cursor, ref)) or cursor.peek(dataset):
-        return None
-    cursor.notes.append(f"“{cursor.text_from(start)}” is about {ref}.")
-    return found

@@ -24,7 +24,7 @@ class Written:
     month: int | None = None
     day: int | None = None
     months: int = 1
-    """Three for a quarter."""
+    """Three for a quarter, six for a half."""
 
     def days(self) -> tuple[date, date]:
         year, month = self.year or 0, self.month
@@ -76,22 +76,34 @@ def _in_digits(cursor: Cursor) -> Written | None:
 
 @backtracks
 def _in_english(cursor: Cursor) -> Written | None:
-    if quarter := cursor.take("quarter"):
-        return Written(trailing_year(cursor), 3 * int(quarter) - 2, months=3)
+    if part := _part_of_year(cursor):
+        return replace(part, year=trailing_year(cursor))
+    is_led = cursor.take("month_of") or cursor.follows("during", "bound", "to", "and")
     if day := cursor.match(_DAY):
         cursor.take("of")
     if not (month := cursor.take("month")):
         return None
+    is_verb = cursor.text_from(cursor.at - 1) == "may" and not is_led
     day = day or cursor.match(_DAY)
-    return Written(trailing_year(cursor), int(month), int(day[1]) if day else None)
+    year = trailing_year(cursor)
+    if is_verb and not (day or year):
+        return None
+    return Written(year, int(month), int(day[1]) if day else None)
+
+
+def _part_of_year(cursor: Cursor) -> Written | None:
+    for kind, months in (("quarter", 3), ("half", 6)):
+        if number := cursor.take(kind):
+            return Written(month=months * (int(number) - 1) + 1, months=months)
+    return None
 
 
 @backtracks
 def _year_first(cursor: Cursor, bare_year: bool) -> Written | None:
     year = int(found[1]) if (found := cursor.match(_YEAR)) else _relative_year(cursor)
     is_marked = bool(found) and cursor.literal("年")
-    if quarter := cursor.take("quarter"):
-        return Written(year, 3 * int(quarter) - 2, months=3)
+    if part := _part_of_year(cursor):
+        return replace(part, year=year)
     if month := _counted(cursor, "月"):
         cursor.literal("份")
         return Written(year, month, _counted(cursor, "日", "号"))
@@ -100,6 +112,7 @@ def _year_first(cursor: Cursor, bare_year: bool) -> Written | None:
 
 @backtracks
 def _relative_year(cursor: Cursor) -> int | None:
+    cursor.take("of")
     which = cursor.take("relative")
     return cursor.today.year - (which == "last") if which and cursor.take("unit", "year") else None
 

@@ -1,4 +1,4 @@
-"""Datasets, columns and units of time, and groups of them."""
+"""Datasets, columns and units of time."""
 
 from appliance.config.dataset import Dataset
 from appliance.pipeline.planners.rules import naming
@@ -29,12 +29,28 @@ def event(cursor: Cursor) -> Ref | None:
 
 
 @backtracks
+def time_column(cursor: Cursor) -> Ref | None:
+    ref = column(cursor) or event(cursor)
+    return ref if ref and naming.is_time(ref.column) else None
+
+
+@backtracks
 def _after_its_dataset(cursor: Cursor) -> Ref | None:
     if not (owner := dataset(cursor)):
         return None
     # In 客户的国家 and "customer country" the dataset only qualifies; "customers age 30" names it.
     cursor.take("possessive")
-    return _one(cursor, "column", owner)
+    return _one(cursor, "column", owner) or _worth(cursor, owner)
+
+
+def _worth(cursor: Cursor, owner: Dataset) -> Ref | None:
+    """The "order value" is the one sum of money that an order has."""
+    ref = (
+        cursor.view.sole_money() if owner is cursor.view.base and cursor.literal("value") else None
+    )
+    if ref:
+        cursor.notes.append(f"The value of {owner.id} is {ref}.")
+    return ref
 
 
 @backtracks
@@ -88,8 +104,7 @@ def _with_unit(cursor: Cursor, ref: Ref | None) -> Noun | None:
 
 @backtracks
 def _of_time(cursor: Cursor) -> Ref | None:
-    ref = column(cursor) or event(cursor) if cursor.take("of") else None
-    return ref if ref and naming.is_time(ref.column) else None
+    return time_column(cursor) if cursor.take("of") else None
 
 
 def _was_plural(cursor: Cursor) -> bool:

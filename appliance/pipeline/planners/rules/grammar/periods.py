@@ -5,13 +5,12 @@ from calendar import monthrange
 from dataclasses import replace
 from datetime import date, timedelta
 
-from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.grammar import dates
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
 from appliance.pipeline.planners.rules.grammar.dates import Written
-from appliance.pipeline.planners.rules.grammar.nouns import column, event
+from appliance.pipeline.planners.rules.grammar.nouns import event, time_column
 from appliance.pipeline.planners.rules.grammar.numbers import whole_number
-from appliance.pipeline.planners.rules.phrases import Marker, Noun, Period, Ref, Unclear
+from appliance.pipeline.planners.rules.phrases import Marker, Noun, Period, Unclear
 
 Days = tuple[date, date]
 DAY = timedelta(1)
@@ -24,7 +23,7 @@ _SHORT_DAYS = re.compile(r"([1-9][0-9]{0,3})d", re.I)
 @backtracks
 def dated(cursor: Cursor) -> Period | None:
     """A period, with the column that it is about if the request says."""
-    ref = None if _is_listed(cursor) else _time_column(cursor)
+    ref = None if _is_listed(cursor) else time_column(cursor)
     if ref:
         cursor.skip("is")
         cursor.take("comparison", "=")
@@ -40,18 +39,12 @@ def _is_listed(cursor: Cursor) -> bool:
     earlier = [phrase for phrase in cursor.phrases if not isinstance(phrase, Marker)]
     is_after_column = any(isinstance(p, Noun) and not p.dataset for p in earlier[-1:])
     is_in_list = is_after_column and cursor.follows("and", "comma")
-    is_owned = cursor.peek(lambda c: _time_column(c) and c.sees("of"))
-    if is_in_list and not is_owned and cursor.peek(lambda c: _time_column(c) and period(c)):
+    is_owned = cursor.peek(lambda c: time_column(c) and c.sees("of"))
+    if is_in_list and not is_owned and cursor.peek(lambda c: time_column(c) and period(c)):
         raise Unclear(
             "Is the date a column to show, or a condition? Begin a condition with “where”."
         )
     return bool(is_owned) and not cursor.follows("with")
-
-
-@backtracks
-def _time_column(cursor: Cursor) -> Ref | None:
-    ref = column(cursor) or event(cursor)
-    return ref if ref and naming.is_time(ref.column) else None
 
 
 @backtracks
@@ -147,6 +140,8 @@ def _recent(cursor: Cursor, has_article: bool) -> Days | None:
     cursor.literal("的")
     if is_announced and (short := cursor.match(_SHORT_DAYS)):
         return cursor.today - (int(short[1]) - 1) * DAY, cursor.today
+    if is_announced and cursor.take("half_year"):
+        return _back(cursor.today, 6, "month") + DAY, cursor.today
     count = whole_number(cursor)
     cursor.literal("个")
     unit = cursor.take("unit", *_MOST_UNITS)

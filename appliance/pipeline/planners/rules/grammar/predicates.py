@@ -8,7 +8,7 @@ from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
 from appliance.pipeline.planners.rules.grammar.dates import written
 from appliance.pipeline.planners.rules.grammar.values import amount, text, values
 from appliance.pipeline.planners.rules.phrases import Bare, Measure, Ref, Test, Unclear
-from appliance.pipeline.planners.rules.words import is_han
+from appliance.pipeline.planners.rules.words import is_han, spellings
 
 
 @backtracks
@@ -86,9 +86,18 @@ def _with_number(cursor: Cursor, subject: Ref | Measure) -> Test | None:
     if (found := amount(cursor)) is None:
         return None
     cursor.take("classifier")
+    _pass_unit(cursor, subject)
     if not operator:
         operator = cursor.take("comparison_after")
     return Test(subject, operator, (found,)) if operator else None
+
+
+def _pass_unit(cursor: Cursor, subject: Ref | Measure) -> None:
+    """The km of "distance_km over 10 km". Any other unit would need converting."""
+    ref = subject if isinstance(subject, Ref) else subject.ref
+    unit = naming.parts_of(ref.column.name)[-1:] if ref else ()
+    if unit and unit[0] in spellings()["column"]["unit"]:
+        cursor.literal(unit[0], unit[0] + "s")
 
 
 @backtracks

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Sequence
 
+from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.grammar import (
-    arrangement,
     checks,
     cleaning,
     features,
     graphs,
+    grouping,
+    ranks,
     running,
+    sorting,
 )
 from appliance.pipeline.planners.rules.grammar.conditions import condition
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
 from appliance.pipeline.planners.rules.grammar.measures import having, measures
-from appliance.pipeline.planners.rules.grammar.nouns import noun
+from appliance.pipeline.planners.rules.grammar.nouns import column, dataset, noun
 from appliance.pipeline.planners.rules.grammar.periods import dated
-from appliance.pipeline.planners.rules.phrases import Asked, Marker, Phrase, Unclear
+from appliance.pipeline.planners.rules.phrases import Asked, Marker, Measure, Noun, Phrase, Unclear
 from appliance.pipeline.planners.rules.words import is_han
 
 Parser = Callable[[Cursor], Phrase | Sequence[Phrase] | None]
@@ -68,8 +71,8 @@ def _parsers(cursor: Cursor) -> list[Parser]:
     if any(map(words.meanings, cleaning.KINDS)):
         parsers += cleaning.PARSERS
     parsers += [dated, having, condition, _noun_unless_counted, measures]
-    parsers += [arrangement.superlative_last, arrangement.sorting, arrangement.group]
-    return [*parsers, arrangement.limit, arrangement.superlative_first, _word]
+    parsers += [ranks.superlative_last, sorting.sorting, grouping.group]
+    return [*parsers, ranks.limit, ranks.superlative_first, _what, _word, running.purpose]
 
 
 @backtracks
@@ -80,9 +83,32 @@ def _noun_unless_counted(cursor: Cursor) -> Phrase | None:
     return None if counted_to == cursor.at and counted_to - start > 2 else found
 
 
+@backtracks
+def _what(cursor: Cursor) -> Marker | None:
+    """In "what countries", each is wanted once."""
+    return Marker("what") if cursor.literal("what") and cursor.peek(column) else None
+
+
+def _is_empty_verb(cursor: Cursor) -> bool:
+    """It says nothing in "orders received", but does in "received orders" and "products sold"."""
+    if cursor.peek(lambda c: c.take("happened", "sold")) and not _holds_sales(cursor):
+        return False
+    has_subject = any(isinstance(p, Noun | Measure) and p.dataset for p in cursor.phrases)
+    has_subject = has_subject or cursor.sentence.keys[cursor.at - 1] in ("who", "that", "we")
+    is_before_rows = cursor.peek(lambda c: c.take("happened") and dataset(c))
+    return has_subject or cursor.sentence.is_chinese or not is_before_rows
+
+
+def _holds_sales(cursor: Cursor) -> bool:
+    columns = cursor.view.base.permitted_columns
+    return any(map(naming.is_additive, columns)) and any(map(naming.is_time, columns))
+
+
 def _word(cursor: Cursor) -> list[Phrase] | None:
     known = cursor.words.known[cursor.at]
     kinds = [k for k in ("marker", *_MARKERS, "write_mode", *MEANINGLESS, "trigger") if k in known]
+    if "happened" in known and not _is_empty_verb(cursor):
+        kinds.remove("happened")
     if not kinds:
         return None
     kind = max(kinds, key=lambda kind: known[kind][1])

@@ -59,6 +59,16 @@ def resource(cursor: Cursor) -> Setting | None:
 
 
 @backtracks
+def purpose(cursor: Cursor) -> list[Phrase] | None:
+    """The "to" of "a Spark job to count orders"."""
+    is_job = any(isinstance(one, Asked | Setting) and one.tool == JOB for one in cursor.phrases)
+    if not (is_job and cursor.literal("to")):
+        return None
+    is_verb = cursor.sees("count", "function", "marker", "trigger", "deduplicate")
+    return [] if is_verb or cursor.peek(lambda c: c.take("filler", "asking")) else None
+
+
+@backtracks
 def _amount_first(cursor: Cursor) -> Setting | None:
     if size := cursor.match(_SIZE):
         cursor.take("of")

@@ -10,7 +10,8 @@ import orjson
 from pydantic import BaseModel
 
 from appliance import limits
-from appliance.errors import Forbidden, NotFound, explained
+from appliance.cutting import truncated
+from appliance.errors import ApplianceError, Forbidden, NotFound, explained
 from appliance.masking import Masker
 from appliance.runtime.call import Call
 from appliance.server.arguments import parse
@@ -39,7 +40,7 @@ async def dispatch(call: Call, name: str, arguments: Mapping[str, Any], log: Cal
         answer = Answer(await _masked_json(_fields(result), masker))
     except Exception as raised:
         error = explained(raised, name)
-        answer = Answer(await _masked_json(error.body(), masker), error.code)
+        answer = Answer(await _error_json(error, masker), error.code)
     finally:
         seconds = time.perf_counter() - began
         called = all_tools().get(name)
@@ -72,6 +73,14 @@ def _fields(result: BaseModel) -> dict[str, Any]:
 def _shown_even_if_null(model: type[BaseModel]) -> list[str]:
     fields = model.model_fields.items()
     return [f.alias or name for name, f in fields if f.is_required() and not f.exclude]
+
+
+async def _error_json(error: ApplianceError, masker: Masker) -> str:
+    """An error may quote an argument of any length."""
+    is_long = len(error.message) + len(error.hint) > MASKED_IN_PLACE_BYTES
+    masked = await in_thread_if(is_long, masker.data, error.body()["error"])
+    fields = {name: truncated(text, limits.ERROR_TEXT) for name, text in masked.items()}
+    return orjson.dumps({"error": fields}).decode()
 
 
 async def _masked_json(data: dict[str, Any], masker: Masker) -> str:

@@ -1,4 +1,4 @@
-"""What a request to /mcp passes before its body is read."""
+"""What a request to /mcp passes before its body is parsed."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,10 +10,11 @@ from starlette.responses import JSONResponse
 from starlette.types import Message, Receive, Scope, Send
 
 from appliance import limits
-from appliance.errors import ApplianceError, Forbidden
+from appliance.errors import ApplianceError, Forbidden, TooLarge
 from appliance.runtime.appliance import Appliance
 from appliance.runtime.current import NotLoaded
 from appliance.server.tokens import OperatorToken, identify
+from appliance.server.width import ValueCounter
 
 CALL = "appliance.call"
 """The key of the ASGI scope under which the handlers find the caller and its snapshot."""
@@ -48,11 +49,15 @@ class Gate:
         async with self._appliance.call(agent) as call, AsyncExitStack() as until_answered:
             scope[CALL] = call
             mcp = self._for_uploaders if "upload" in call.agent.scopes else self._for_others
-            return await mcp(scope, self._taking_turns(receive, until_answered), send)
+            try:
+                return await mcp(scope, self._within_limits(receive, until_answered), send)
+            except TooLarge as error:
+                return await _refusal(413, error, {})(scope, receive, send)
 
-    def _taking_turns(self, receive: Receive, until_answered: AsyncExitStack) -> Receive:
+    def _within_limits(self, receive: Receive, until_answered: AsyncExitStack) -> Receive:
         """A body is in memory several times over, so only a few large ones are read at once."""
         size, has_turn, is_whole = 0, False, False
+        values = ValueCounter()
 
         async def read() -> Message:
             nonlocal size, has_turn, is_whole
@@ -66,8 +71,10 @@ class Gate:
                     return {"type": "http.disconnect"}
             else:
                 message = await receive()
-            size += len(message.get("body", b""))
-            is_whole = not message.get("more_body")
+            chunk = message.get("body", b"")
+            size, is_whole = size + len(chunk), not message.get("more_body")
+            if size > limits.REQUEST_VALUES or not is_whole:
+                values.add(chunk)
             return message
 
         return read

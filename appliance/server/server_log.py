@@ -53,6 +53,7 @@ def configure(state: StateFolder, level: str, masker: Callable[[], Masker]) -> N
         diagnose=False,
         rotation=limits.SERVER_LOG_BYTES,
         retention=limits.SERVER_LOG_FILES,
+        watch=True,  # Another appliance on this state folder may have rotated it.
         opener=lambda path, flags: os.open(path, flags, 0o600),
     )
     logging.basicConfig(handlers=[_FromStandardLogging()], level=logging.WARNING, force=True)

@@ -149,6 +149,13 @@ async def test_each_call_has_a_private_masked_log(app):
     assert (line["tool"], line["duration_ms"]) == (record["tool"], record["duration_ms"])
 
 
+async def test_the_server_log_follows_a_rotation_by_another_appliance(app):
+    log = app.state / "logs" / "appliance.log"
+    log.rename(log.with_name("appliance.older.log"))
+    await app.error("no_such_tool")
+    assert "not_found" in log.read_text()
+
+
 async def test_old_call_logs_are_pruned(tmp_path):
     old = tmp_path / "state" / "calls" / "20200101T000000.000000-1-list_clusters.json"
     old.parent.mkdir(parents=True)

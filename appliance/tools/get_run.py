@@ -3,6 +3,7 @@ import time
 from dataclasses import asdict
 from typing import Any
 
+import orjson
 from pydantic import Field
 
 from appliance import limits
@@ -34,6 +35,14 @@ class Output(run_plan.Output):
     artifacts: list[str] | None = None
     artifact: dict[str, Any] | None = None
 
+    def model_dump(self, **options: Any) -> dict[str, Any]:
+        """A page's text is masked already, as the JSON that it is. As a Fragment it is final: the
+        masking of the whole answer would take it for plain text, and could break its quoting."""
+        fields = super().model_dump(**options)
+        if "text" in (page := fields.get("artifact") or {}):
+            page["text"] = orjson.Fragment(orjson.dumps(page["text"]))
+        return fields
+
 
 @tool("plan", "upload", read_only=True)
 async def get_run(call: Call, args: Input) -> Output:
@@ -43,7 +52,8 @@ async def get_run(call: Call, args: Input) -> Output:
     if args.wait_seconds and not run.ended:
         run = await call.services.runs.get(run.agent, run.id, args.wait_seconds)
     if args.artifact is not None:
-        page = asdict(await asyncio.to_thread(artifacts.page, args.artifact, args.offset))
+        masker = call.snapshot.masker
+        page = asdict(await asyncio.to_thread(artifacts.page, args.artifact, args.offset, masker))
         return Output(
             **dict(run_plan.started(run)),
             steps=[StepView(id=s.id, tool=s.tool, status=s.status) for s in run.steps],

@@ -80,11 +80,10 @@ class Write:
             try:
                 self._files.move(source, target)
             except Exception as error:
-                reason = str(getattr(error, "java_exception", error)).splitlines()[0]
                 if not self._undo(moves[:done], source):
-                    raise unknown_fate(intent, reason) from error
+                    raise unknown_fate(intent, _reason(error)) from error
                 self._discard(staging)
-                message = f"{self._dataset['id']} was left as it was: {reason}"
+                message = f"{self._dataset['id']} was left as it was: {_reason(error)}"
                 raise Fault("write_failed", message, "Remove the cause, then resume.") from error
         self._commit(intent)
 
@@ -113,8 +112,7 @@ class Write:
             try:
                 frame.write.insertInto(table_name(self._spark, self._dataset), self._overwrite)
             except Exception as error:
-                reason = str(getattr(error, "java_exception", error)).splitlines()[0]
-                raise unknown_fate(self._result, reason) from error
+                raise unknown_fate(self._result, _reason(error)) from error
             self._commit(self._result)
         finally:
             frame.unpersist()
@@ -157,3 +155,7 @@ class Write:
     def _discard(self, staging: str) -> None:
         with suppress(Exception):  # Readers do not see it, and the outcome matters more.
             self._files.delete(staging)
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "java_exception", error)).partition("\n")[0]

@@ -1,34 +1,21 @@
 """One run's folder in the state folder. Every method blocks."""
 
-import codecs
 import fcntl
 import os
 import shutil
-from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import orjson
 
-from appliance import limits
-from appliance.errors import InvalidArgument, NotFound
+from appliance.errors import NotFound
 from appliance.masking import Masker
+from appliance.pipeline.runs.pages import Page, read_page
 from appliance.state.disk import disk_faults, write_atomically
 from appliance.state.folder import StateFolder
 
 FOLDER = "runs"
 PLAN = "00-plan.json"
 DIAGNOSIS = "98-diagnosis.json"
-LONGEST_LINE = limits.RESULT_BYTES // 4
-
-
-@dataclass(frozen=True)
-class Page:
-    size: int
-    content: Any = None
-    """A JSON artifact that fits one page."""
-    text: str | None = None
-    next_offset: int | None = None
 
 
 class Artifacts:
@@ -64,24 +51,11 @@ class Artifacts:
         files = (p for p in self.folder.glob("[!.]*") if p.is_file() and not p.is_symlink())
         return sorted(file.name for file in files)
 
-    def page(self, name: str, offset: int) -> Page:
+    def page(self, name: str, offset: int, masker: Masker) -> Page:
         if name not in (names := self.names()):
             choices = f"It has: {', '.join(names)}." if names else "It has none yet."
             raise NotFound(f"This run has no artifact {name!r}.", choices)
-        size = (self.folder / name).stat().st_size
-        if offset > size:
-            raise InvalidArgument(f"{name} has {size} bytes.", "Pass the last page's next_offset.")
-        with (self.folder / name).open("rb") as file:
-            file.seek(offset)
-            chunk = file.read(limits.ARTIFACT_PAGE_BYTES)
-            # Whole lines hold whole records, and whole secrets for masking to find.
-            if name.endswith(".json") and len(chunk) == size:
-                with suppress(orjson.JSONDecodeError):
-                    return Page(size, content=orjson.loads(chunk))
-            elif not name.endswith(".json") and not chunk.endswith(b"\n"):
-                chunk += file.readline(LONGEST_LINE)
-        text, used = codecs.utf_8_decode(chunk, "replace", offset + len(chunk) == size)
-        return Page(size, text=text, next_offset=offset + used if offset + used < size else None)
+        return read_page(self.folder / name, offset, masker)
 
     def size(self) -> int:
         return sum(path.lstat().st_size for path in self.folder.rglob("*"))

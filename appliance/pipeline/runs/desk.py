@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -30,13 +31,11 @@ class Desk:
         self.admitted = asyncio.Event()
         """Set once the run can no longer be refused."""
         self.ended = asyncio.Event()
+        self.is_publishing = False
+        """Then it is too late to stop the work."""
         self._store = store
         self._saved = run.model_copy(deep=True)
         self._step_began = time.monotonic()
-
-    @property
-    def run_id(self) -> str:
-        return self.run.id
 
     @property
     def folder(self) -> Path:
@@ -44,12 +43,25 @@ class Desk:
 
     async def record(self, step_id: str, status: StepStatus = "succeeded", **found: Any) -> None:
         """Ends a step. `found` may hold result, preview, warnings and note."""
-        step = next(step for step in self.run.steps if step.id == step_id)
-        seconds = round(time.monotonic() - self._step_began, 2)
-        record = {"id": step.id, "tool": step.tool, "status": status, "seconds": seconds}
-        await self.file(step, record | found)
+        await self.file(*self._ended_step(step_id, status, found))
         if self.run.cluster_id is None:
             self.begin_next()
+        await self.save()
+
+    async def conclude(self, step_id: str, publish: Callable[[], object], **found: Any) -> None:
+        """Ends the last step by making its work visible: the run succeeds if `publish` does.
+
+        The record is written first, so that a full disk cannot fail a run that has had its effect.
+        """
+        step, record = self._ended_step(step_id, "succeeded", found)
+        await self.write(name := self.record_name(step), record)
+        self.is_publishing = True
+        try:
+            await asyncio.to_thread(publish)
+        except Exception:
+            await asyncio.to_thread((self.folder / name).unlink)
+            raise
+        step.status, step.artifact = "succeeded", name
         await self.save()
 
     async def file(self, step: StepState, record: dict[str, Any]) -> None:
@@ -130,3 +142,24 @@ class Desk:
         self.ended.set()
         while not await self.save():  # noqa: ASYNC110
             await asyncio.sleep(WATCH_SECONDS)
+
+    def _ended_step(
+        self, step_id: str, status: StepStatus, found: dict[str, Any]
+    ) -> tuple[StepState, dict[str, Any]]:
+        step = next(step for step in self.run.steps if step.id == step_id)
+        seconds = round(time.monotonic() - self._step_began, 2)
+        return step, {
+            "id": step.id,
+            "tool": step.tool,
+            "status": status,
+            "seconds": seconds,
+        } | found
+
+
+async def first_of(*events: asyncio.Event, seconds: float) -> None:
+    waits = [asyncio.create_task(event.wait()) for event in events]
+    try:
+        await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from appliance.pipeline.runs.desk import Desk
-from appliance.pipeline.runs.run import Ending, Failure
+from appliance.pipeline.runs.run import DONE, Ending, Failure
 
 Work = Callable[[Desk], Coroutine[Any, Any, None]]
 """Returns to succeed, raises an ApplianceError to fail, and is cancelled to be stopped."""
@@ -21,7 +21,8 @@ async def execute(work: Work, desk: Desk) -> Ending:
     try:
         await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        working.cancel()
+        if not desk.is_publishing:
+            working.cancel()
         stopping.cancel()
         await asyncio.wait([working, stopping])
     if working.cancelled():
@@ -32,6 +33,8 @@ async def execute(work: Work, desk: Desk) -> Ending:
 
 async def interrupted(desk: Desk) -> Ending:
     await asyncio.to_thread(desk.artifacts.remove_hidden)
+    if all(step.status in DONE for step in desk.run.steps):
+        return Ending("succeeded")
     if desk.stop == "cancel":
         return desk.stopped()
     return Ending(

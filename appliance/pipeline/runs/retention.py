@@ -5,11 +5,12 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from loguru import logger
 
 from appliance import limits
-from appliance.errors import ApplianceError
+from appliance.errors import ApplianceError, NotFound
 from appliance.pipeline.runs.artifacts import Artifacts
 from appliance.pipeline.runs.run import Run
 from appliance.pipeline.runs.site import Site
@@ -36,9 +37,11 @@ class Retention:
         unreachable: set[str | None] = set()
         for row in await self._database.execute(ENDED_RUNS):
             if row["work_dir_bytes"] is None:
-                await self._measure(await self._run(row), site, unreachable)
+                with suppress(NotFound):  # Another appliance on this folder has removed it.
+                    await self._measure(await self._run(row), site, unreachable)
         for row in _surplus(await self._database.execute(ENDED_RUNS)):
-            await self._remove(await self._run(row), site, unreachable)
+            with suppress(NotFound):
+                await self._remove(await self._run(row), site, unreachable)
 
     async def _run(self, row: sqlite3.Row) -> Run:
         return await self._store.get(row["agent"], row["id"])

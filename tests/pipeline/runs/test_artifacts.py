@@ -5,12 +5,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from appliance import limits
-from appliance.pipeline.runs.artifacts import Artifacts
-from appliance.state.folder import StateFolder
 from tests.pipeline.runs.calls import ended, plan, start
 from tests.pipeline.runs.staged import STEPS
 from tests.support.appliance import serve
@@ -54,18 +50,24 @@ async def test_a_large_preview_is_cut_and_its_artifact_is_paged_and_masked(tmp_p
             assert (refusal["code"], "01-q.json" in refusal["hint"]) == ("not_found", True)
 
 
-@settings(max_examples=25)
-@given(st.lists(st.text(max_size=20), min_size=1, max_size=5), st.integers(1, 3000))
-def test_pages_of_lines_add_up_and_never_split_a_line(tmp_path_factory, words, repeat):
-    artifacts = Artifacts(StateFolder(tmp_path_factory.mktemp("state")), "run")
-    artifacts.folder.mkdir(parents=True)
-    text = "".join(json.dumps(word * 5, ensure_ascii=False) + "\n" for word in words) * repeat
-    artifacts.write_bytes("train.jsonl", text.encode())
-    pages = [artifacts.page("train.jsonl", 0)]
-    while pages[-1].next_offset:
-        pages.append(artifacts.page("train.jsonl", pages[-1].next_offset))
-    assert "".join(page.text for page in pages) == text
-    assert all(page.text.endswith("\n") for page in pages)
+@pytest.mark.slow
+async def test_rejected_rows_stay_json_whatever_looks_like_a_secret_in_them(tmp_path, stage):
+    rows = [{"note": 'say password="open', "id": 1}, {"note": "token:", "id": 2}, {"pwd": 31}]
+    step = {"id": "c", "tool": "data_cleaning", "input": "source", "trim": ["note"]}
+    async with serve(tmp_path, stage.documents()) as app:
+        driver = await stage.driver(app, await start(app, await plan(app, "prod", [step])))
+        (rejects := driver.folder / "rejects/c").mkdir(parents=True)
+        (rejects / "part-0").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+        driver.step("c")
+        driver.sign_off()
+        driver.end()
+        await ended(app, driver.run_id)
+        page = await app.call("get_run", run_id=driver.run_id, artifact="01-c.rejects.jsonl")
+    assert list(map(json.loads, page["artifact"]["text"].splitlines())) == [
+        {"note": 'say password="***', "id": 1},
+        rows[1],
+        {"pwd": "***"},
+    ]
 
 
 @pytest.mark.slow

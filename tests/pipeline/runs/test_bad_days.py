@@ -1,5 +1,6 @@
 """Crashes, outages, reloads and a full disk in the middle of a run."""
 
+import asyncio
 import sqlite3
 from contextlib import closing
 
@@ -111,7 +112,10 @@ async def test_a_full_disk_refuses_new_runs_and_delays_the_one_under_way(tmp_pat
 async def test_two_servers_may_share_a_state_folder(tmp_path, stage):
     async with serve(tmp_path, stage.documents()) as app:
         driver = await stage.driver(app, await start(app, await plan(app, "prod", STEPS[:1])))
+        plan_id = await plan(app, "prod", STEPS)
         async with serve_stdio(tmp_path, app.config) as other:
+            both = (start(server, plan_id, idempotency_key="k") for server in (app, other))
+            assert len(set(await asyncio.gather(*both))) == 1
             assert (await other.call("cancel_run", run_id=driver.run_id))["status"] == "cancelled"
         assert (await ended(app, driver.run_id))["status"] == "cancelled"
         assert f"Run {driver.run_id} of operator: cancelled" in app.output.read_text()

@@ -12,6 +12,7 @@ from appliance.errors import NotFound, TooLarge
 from appliance.pipeline.driver.layout import FINAL_RECORD
 from appliance.pipeline.plan import Record
 from appliance.pipeline.runs.desk import Desk
+from appliance.pipeline.runs.pages import masked_lines
 from appliance.pipeline.runs.run import StepState
 from appliance.upstream.work_dir import Entry, WorkDir
 
@@ -92,5 +93,5 @@ class Records:
         rows = b"".join([await work_dir.read(f"{folder}/{part.name}") for part in parts])
         name = desk.record_name(step).removesuffix(".json") + ".rejects.jsonl"
         async with desk.hold() as site:
-            masked = await asyncio.to_thread(site.masker.text, rows.decode(errors="replace"))
-        await asyncio.to_thread(desk.artifacts.write_bytes, name, masked.encode())
+            masked = await asyncio.to_thread(masked_lines, rows, site.masker)
+        await asyncio.to_thread(desk.artifacts.write_bytes, name, masked)

@@ -4,10 +4,12 @@ from pathlib import Path
 
 from appliance import limits
 from appliance.documents.job import Document, Job
-from appliance.documents.worker import Worker
-from appliance.errors import ApplianceError, InvalidArgument
+from appliance.documents.worker import Tripped, Worker
+from appliance.errors import InvalidArgument, TimedOut, TooLarge
 
 STEP = "read"
+FAULTS_OF_A_FILE = (InvalidArgument, TooLarge, TimedOut, Tripped)
+"""Any other, such as a full disk, fails the run: skipping would leave out a sound file."""
 
 
 async def read_documents(job: Job) -> list[Document]:
@@ -20,7 +22,7 @@ async def read_documents(job: Job) -> list[Document]:
         for source, file in job.inputs.items():
             try:
                 document, left_out = await _read(job, parser, source, file, room)
-            except ApplianceError as error:
+            except FAULTS_OF_A_FILE as error:
                 skipped.append({"source": source, "reason": error.message})
                 continue
             documents.append(document)

@@ -1,6 +1,6 @@
 """What the steps of one document run share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,6 +17,9 @@ class Desk(Protocol):
     def folder(self) -> Path: ...
 
     async def record(self, step_id: str, **found: Any) -> None: ...
+
+    async def conclude(self, step_id: str, publish: Callable[[], object], **found: Any) -> None:
+        """Ends the last step. Unless `publish` is reached and succeeds, the run has no effect."""
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,16 @@ from typing import Any, Self
 import orjson
 
 from appliance import limits
-from appliance.errors import ApplianceError, TimedOut, TooLarge
+from appliance.errors import ApplianceError, TimedOut, TooLarge, UpstreamUnavailable
 
 INHERITED = ("PATH", "PYTHONPATH", "TMPDIR", "LD_LIBRARY_PATH")
 BACKGROUND = 5
 """A niceness that lets calls go first, and still leaves a run some time on a busy machine."""
 ERRORS = {error.code: error for error in ApplianceError.__subclasses__()}
+
+
+class Tripped(UpstreamUnavailable):
+    """The work raised an exception that it does not expect, as a parser may on a strange file."""
 
 
 class Worker:
@@ -61,6 +65,8 @@ class Worker:
             except BaseException:
                 await self.aclose()
                 raise
+        if raised := reply.get("raised"):
+            raise Tripped(f"The worker met {raised}", "If it lasts, tell the platform team.")
         if error := reply.get("error"):
             raise ERRORS[error["code"]](error["message"], error["hint"])
         return reply["result"]

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from appliance.errors import ApplianceError, TooLarge, UpstreamUnavailable
+from appliance.errors import ApplianceError, TooLarge
 from appliance.state.disk import disk_faults
 
 
@@ -38,8 +38,7 @@ def _reply(function: str, arguments: dict[str, Any]) -> dict[str, Any]:
     except (MemoryError, RecursionError):
         return TooLarge("It is too large or too deeply nested.", "Send less at once.").body()
     except Exception as error:
-        message = f"The worker met {type(error).__name__}: {error}"
-        return UpstreamUnavailable(message, "If it lasts, tell the platform team.").body()
+        return {"raised": f"{type(error).__name__}: {error}"}
 
 
 if __name__ == "__main__":

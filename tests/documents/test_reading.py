@@ -75,6 +75,21 @@ def test_each_row_names_its_columns(read, table):
     ]
 
 
+def test_the_header_that_pandas_writes_is_no_title(read):
+    assert [p.text for p in read("a.csv", ",tip\n0,Salt it\n1,Cache it\n")] == [
+        "0\ntip: Salt it",
+        "1\ntip: Cache it",
+    ]
+
+
+def test_json_lines_as_python_writes_them_lose_no_record_and_no_digit(read):
+    line = (
+        '{"id": 123456789012345678901, "rate": NaN, "price": 1.50, "cut": "a\\ud83d", "ok": true}'
+    )
+    (passage,) = read("a.jsonl", line)
+    assert passage.text == "id: 123456789012345678901\nrate: NaN\nprice: 1.50\ncut: a?\nok: true"
+
+
 def test_a_broken_json_line_is_named_and_the_rest_are_read(read):
     assert read("a.jsonl", RECORDS + "\n{oops\n") == [
         Passage("Compaction runs on Sundays.", line=1),
@@ -123,6 +138,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, name, saved):
         ("a.csv", lambda: 'a,b\n1,"open\n2,3\n', "line 2"),
         ("a.csv", lambda: "a,b\n", "no row"),
         ("a.jsonl", lambda: '{\n  "a": 1\n}', "not JSON Lines"),
+        ("a.jsonl", lambda: '[\n{"a": 1},\n{"a": 2}\n]', "one JSON array"),
     ],
 )
 def test_an_unreadable_file_has_its_reason(read, name, content, reason):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.documents.index.file import SCHEMA
-from appliance.documents.index.terms import indexed, match_expression
+from appliance.documents.index.terms import indexed, phrases
 from tests.documents.samples import CHINESE, NOTES, RUNBOOK, prepare, search, token, upload
 
 
@@ -69,7 +69,7 @@ def test_any_text_is_a_valid_query_that_finds_itself(text):
     with closing(sqlite3.connect(":memory:")) as db:
         db.executescript(SCHEMA)
         db.execute("INSERT INTO words VALUES ('', ?)", (indexed(text),))
-        if expression := match_expression(text):
+        if expression := " OR ".join(phrases(text)):
             found = db.execute("SELECT 1 FROM words WHERE words MATCH ?", (expression,)).fetchall()
             assert found or not any(c.isascii() and c.isalnum() for c in text)
 

@@ -1,12 +1,9 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from appliance.documents.training.records import json_line, validation_ids
+from appliance.documents.training.records import validation_ids
 from appliance.documents.training.writer import quotes
-from appliance.masking import Masker
 from tests.documents.samples import RUNBOOK, prepare, records
 from tests.support.appliance import serve
 from tests.support.models import completion, model
@@ -53,23 +50,13 @@ async def test_plain_records_are_deduplicated_sourced_and_split_by_the_seed(app)
 @pytest.mark.slow
 async def test_secrets_are_masked_and_the_lines_stay_json(app):
     text = 'Log in with password=hunter2-abc\n\n{"token": "abc123xyz789"} then password: "p w 12"'
-    run = await prepare(app, {"s.txt": text}, "training_data")
-    (record,) = await records(app, run, "train.jsonl")
+    unclosed = ["Type the password:", 'Set token="', "Send Authorization:"]
+    files = {"s.txt": text} | {f"{n}.txt": ending for n, ending in enumerate(unclosed)}
+    run = await prepare(app, files, "training_data", validation_fraction=0)
+    *others, record = await records(app, run, "train.jsonl")
     assert record["text"] == 'Log in with password=***\n\n{"token": "***"} then password: "***"'
     assert record["source"] == "s.txt"
-
-
-PIECES = ["password", " token", "--secret ", "Authorization", "Bearer ", "https://u:p@h", "abc123x"]
-PIECES += ["<password>", "</password>", "-----BEGIN PRIVATE KEY-----", *"=: \"'\n\\{,"]
-
-
-@settings(max_examples=500)
-@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map("".join), max_size=3))
-def test_masking_a_page_of_records_again_changes_nothing(texts):
-    masker = Masker()
-    written = [{"text": masker.text(text), "source": "a@b.md"} for text in texts]
-    page = "".join(json_line(record, masker) + "\n" for record in written)
-    assert list(map(json.loads, masker.text(page).splitlines())) == masker.data(written)
+    assert [other["text"] for other in others] == unclosed
 
 
 @pytest.mark.parametrize(

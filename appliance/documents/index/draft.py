@@ -11,7 +11,8 @@ from typing import Any
 import orjson
 
 from appliance import limits
-from appliance.documents.index.file import SCHEMA, check_version
+from appliance.documents.index.file import SCHEMA, VERSION, check_version
+from appliance.documents.index.keywords import score_common_words
 from appliance.documents.index.terms import indexed
 from appliance.documents.passage import read_passages, titled
 from appliance.errors import NotFound, TooLarge
@@ -97,8 +98,9 @@ def finish(draft: str, output: str) -> dict[str, int]:
         db.execute("INSERT INTO words (words) VALUES ('optimize')")
         totals = {table: _count(db, table) for table in ("files", "passages", "vectors")}
         db.execute("UPDATE about SET passages = :passages, vectors = :vectors", totals)
+        score_common_words(db, totals["passages"])
         _pack_blocks(db)
-        db.executescript("DROP TABLE vectors; DROP TABLE fresh")
+        db.executescript(f"DROP TABLE vectors; DROP TABLE fresh; PRAGMA user_version = {VERSION}")
         db.execute("VACUUM INTO ?", (output,))
     with Path(output).open("rb") as file:
         os.fsync(file.fileno())

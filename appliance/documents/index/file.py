@@ -7,8 +7,11 @@ from pathlib import Path
 from appliance import limits
 from appliance.errors import Conflict
 
-VERSION = 1
+VERSION = 2
 """Of the tables, the terms and the vectors' layout. `about.maker` stays in every version."""
+READABLE_VERSIONS = (1, 2)
+"""The first lacks only the table `common` of keywords.py, which its next update adds."""
+TOKENIZER = "porter unicode61 remove_diacritics 2"
 SCHEMA = f"""
 PRAGMA page_size = 32768;
 PRAGMA user_version = {VERSION};
@@ -19,9 +22,7 @@ CREATE TABLE passages (
     source TEXT NOT NULL, section TEXT, page INTEGER, line INTEGER, text TEXT NOT NULL
 );
 CREATE INDEX passages_by_source ON passages (source);
-CREATE VIRTUAL TABLE words USING fts5(
-    title, body, tokenize = 'porter unicode61 remove_diacritics 2'
-);
+CREATE VIRTUAL TABLE words USING fts5(title, body, tokenize = '{TOKENIZER}');
 CREATE TABLE blocks (passages BLOB NOT NULL, vectors BLOB NOT NULL);
 """
 
@@ -38,8 +39,12 @@ def maker_of(path: Path) -> str:
         return str(db.execute("SELECT maker FROM about").fetchone()[0])
 
 
+def version_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
 def check_version(db: sqlite3.Connection) -> None:
-    if db.execute("PRAGMA user_version").fetchone()[0] != VERSION:
+    if version_of(db) not in READABLE_VERSIONS:
         raise Conflict(
             "The index was made by a release with another format.",
             'Its maker can build it again: prepare_documents with remove=["*"].',

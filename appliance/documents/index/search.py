@@ -13,7 +13,7 @@ from appliance import limits
 from appliance.config.model import Model
 from appliance.documents.embedding import Embedder, Space, Vector
 from appliance.documents.index.file import check_version
-from appliance.documents.index.terms import match_expression
+from appliance.documents.index.keywords import best_matches
 from appliance.documents.passage import Passage
 from appliance.upstream.models import ModelFailed
 
@@ -37,7 +37,8 @@ async def search(
     space, unembedded = await asyncio.to_thread(_vectors_in, db)
     notes: list[str] = []
     by_keywords, embedded = await asyncio.gather(
-        asyncio.to_thread(_by_keywords, db, query), _embed(query, space, models, embedder, notes)
+        asyncio.to_thread(best_matches, db, query, CANDIDATES),
+        _embed(query, space, models, embedder, notes),
     )
     model_id, vector = embedded or (None, None)
     if embedded and unembedded:
@@ -112,13 +113,3 @@ def _fused(
         if len(matches) == limit:
             break
     return list(matches.values())
-
-
-def _by_keywords(db: sqlite3.Connection, query: str) -> list[int]:
-    if not (expression := match_expression(query)):
-        return []
-    rows = db.execute(
-        "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 2, 1), rowid LIMIT ?",
-        (expression, CANDIDATES),
-    )
-    return [id_ for (id_,) in rows]

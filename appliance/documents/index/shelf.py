@@ -1,17 +1,16 @@
 """The folder of all indexes: their names, their makers and their room. Every method blocks."""
 
 import difflib
-import fcntl
 import sqlite3
 import unicodedata
 from pathlib import Path
-from typing import IO
 
 from appliance import limits
 from appliance.documents.index.file import maker_of, open_published
 from appliance.errors import Forbidden, InvalidArgument, NotFound, TooLarge
 from appliance.state.disk import disk_faults
 from appliance.state.folder import StateFolder
+from appliance.state.lock import Lock
 
 FOLDER = "indexes"
 NAME_BYTES = 200
@@ -59,26 +58,23 @@ class Shelf:
         elif sum(maker_of(path) == agent for path in self._all()) >= limits.AGENT_INDEXES:
             raise TooLarge(f"You have {limits.AGENT_INDEXES} indexes already.", DELETE_ONE)
 
-    def try_lock(self, name: str) -> IO[bytes] | None:
-        """Keeps an index to one update, over all processes, until the file is closed."""
-        lock = (self._state.subfolder(FOLDER, ".locks") / name).open("wb")
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            lock.close()
-            return None
-        return lock
+    def lock(self, name: str) -> Lock:
+        """Keeps an index to one update at a time."""
+        return Lock(self._state, "index", name)
 
-    def put(self, name: str, version: Path | None) -> None:
+    def put(self, name: str, agent: str, version: Path | None) -> None:
         """None deletes the index."""
-        with disk_faults("store the index"):
+        # With the lock, updates of two indexes cannot both take the last of the room.
+        with disk_faults("store the index"), Lock(self._state, FOLDER):
             if version is None:
-                return self.path(name).unlink(missing_ok=True)
+                self.path(name).unlink(missing_ok=True)
+                return
+            self.check_may_write(name, agent)
             others = (path for path in self._all() if path != self.path(name))
             if sum(path.stat().st_size for path in (version, *others)) > limits.ALL_INDEX_BYTES:
                 raise TooLarge("The appliance's room for indexes is full.", DELETE_ONE)
+            self._state.subfolder(FOLDER)
             version.replace(self.path(name))
-        return None
 
     def _all(self) -> list[Path]:
         return sorted((self._state.root / FOLDER).glob("*.db"))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from appliance.config.model import Model, models_for
@@ -13,7 +14,6 @@ from appliance.upstream.models import ModelFailed
 STEP = "knowledge_base"
 BATCH = 31
 """With the probe, the 32 texts that some endpoints take at most."""
-LOCK_PAUSE_SECONDS = 0.1
 WRITE_SECONDS = 1800
 
 
@@ -26,9 +26,7 @@ class Update:
         self._warnings: list[str] = []
 
     async def apply(self, documents: list[Document], remove: Sequence[str]) -> None:
-        while not (lock := await asyncio.to_thread(self._shelf.try_lock, self._name)):  # noqa: ASYNC110
-            await asyncio.sleep(LOCK_PAUSE_SECONDS)
-        with lock:
+        async with self._shelf.lock(self._name):
             await asyncio.to_thread(self._shelf.check_may_write, self._name, self._job.agent)
             begun = await self._draft(
                 "begin",
@@ -43,10 +41,10 @@ class Update:
             model = await self._embed(begun["space"] and Space(**begun["space"]))
             version = self._job.scratch / "index.db"
             totals = await self._draft("finish", output=version)
-            await asyncio.to_thread(
-                self._shelf.put, self._name, version if totals["files"] else None
-            )
-        await self._report(totals, begun["changes"], model)
+            kept = version if totals["files"] else None
+            publish = partial(self._shelf.put, self._name, self._job.agent, kept)
+            report = self._report(totals, begun["changes"], model)
+            await self._job.desk.conclude(STEP, publish, **report)
 
     async def _embed(self, stored: Space | None) -> Model | None:
         """The model that every passage now has a vector of."""
@@ -86,9 +84,9 @@ class Update:
             f"index.draft:{function}", WRITE_SECONDS, draft=draft, **arguments
         )
 
-    async def _report(
+    def _report(
         self, totals: dict[str, int], changes: dict[str, int], model: Model | None
-    ) -> None:
+    ) -> dict[str, Any]:
         result: dict[str, Any] = {"index": self._name, **totals}
         result |= {change: files for change, files in changes.items() if files}
         note = f"Search it with search_documents and index={self._name!r}."
@@ -105,4 +103,4 @@ class Update:
                 f"No embedding model worked, so {totals['passages'] - totals['vectors']} passages "
                 f"are keyword-only until the next update. {note}"
             )
-        await self._job.desk.record(STEP, result=result, note=note, warnings=self._warnings)
+        return {"result": result, "note": note, "warnings": self._warnings}

@@ -33,16 +33,15 @@ def indexed(text: str) -> str:
     return " ".join(terms + parts).casefold()
 
 
-def match_expression(query: str) -> str:
-    """Any of the query's words. Only letters and digits are passed on, so none is an operator."""
+def phrases(query: str) -> list[str]:
+    """What to look for. Only letters and digits are passed on, so none is an operator."""
     query = unicodedata.normalize("NFKC", query)
     terms = list(dict.fromkeys(term.casefold() for term in _query_terms(query)))
     telling = [term for term in terms if not FILLER.fullmatch(term)] or terms
-    quoted = (
+    return [
         f'"{term}"*' if len(term) == 1 and re.match(f"[{UNSPACED}]", term) else f'"{term}"'
         for term in telling[: limits.SEARCH_TERMS]
-    )
-    return " OR ".join(quoted)
+    ]
 
 
 def _query_terms(query: str) -> Iterator[str]:

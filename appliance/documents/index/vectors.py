@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 import orjson
 
+CACHED_ROWS = 64
+"""As floats, this many still fit the processor's cache."""
+
 
 def packed(vector: list[float]) -> bytes:
     exact = np.array(vector)
@@ -22,9 +25,11 @@ def nearest(db: sqlite3.Connection, query: list[float], count: int) -> dict[int,
     for passages, vectors in db.execute("SELECT passages, vectors FROM blocks"):
         ids += orjson.loads(passages)
         block = np.frombuffer(vectors, layout)
-        scores.append(
-            np.einsum("ij,j->i", block["values"].astype(np.float32), direction) / block["length"]
-        )
+        for start in range(0, len(block), CACHED_ROWS):
+            rows = block[start : start + CACHED_ROWS]
+            # A product for each row: for a whole matrix, BLAS would start threads of its own.
+            values = rows["values"].astype(np.float32)[:, np.newaxis]
+            scores.append((values @ direction)[:, 0] / rows["length"])
     similarity = np.concatenate(scores)
     best = np.argsort(-similarity, kind="stable")[:count]
     return {ids[row]: float(similarity[row]) for row in best if similarity[row] > 0}

@@ -29,7 +29,7 @@ def read(content: bytes, warnings: list[str]) -> Iterator[Passage]:
         raise Unreadable("It has no row under its header.")
     # Titles and notes above the header fill few cells, and are text like any other.
     usual = median_high(_filled(cells) for _, cells in first)
-    at = next(number for number, (_, cells) in enumerate(first) if _filled(cells) > usual / 2)
+    at = next(number for number, (_, cells) in enumerate(first) if _is_header(cells, usual))
     yield from (Passage(" ".join(filter(None, cells)), line=line) for line, cells in first[:at])
     header = first[at][1]
     for line, cells in chain(first[at + 1 :], rows):
@@ -57,6 +57,11 @@ def _fit(text: str, delimiter: str) -> tuple[int, int]:
         for _, cells in islice(_rows(text, delimiter), SAMPLE_ROWS):
             widths[len(cells)] += 1
     return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 0))
+
+
+def _is_header(cells: list[str], usual: int) -> bool:
+    """pandas gives its column of row numbers no name, which may leave only one."""
+    return _filled(cells) > usual / 2 or (len(cells) == 2 and not cells[0])
 
 
 def _filled(cells: list[str]) -> int:

@@ -1,7 +1,6 @@
 """Removes duplicates, and splits what is left for training and validation. Runs in a worker."""
 
 import hashlib
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,9 +13,6 @@ from appliance.masking import Masker
 
 OTHER_SOURCES = 20
 PREVIEW_RECORDS = 3
-SPANS_LINES = re.compile("<|-----")
-SIGN = re.compile(r"""(\\[^"]|"\w+":)|\\"|[ :=<'-]""")
-"""The first group stays: an escape, or a field's name."""
 
 Record = dict[str, Any]
 
@@ -62,7 +58,7 @@ def write_sets(
     }
     if pairs:
         sets["unpaired"] = (r for r in read_lines(passages) if r["id"] not in ids)
-    counts = {name: _publish(Path(folder), name, chosen) for name, chosen in sets.items()}
+    counts = {name: _write_set(Path(folder, f"{name}.jsonl"), sets[name]) for name in sets}
     lines = zip(range(PREVIEW_RECORDS), read_lines(Path(folder, "train.jsonl")), strict=False)
     return {"counts": counts, "first": [record for _, record in lines]}
 
@@ -75,21 +71,8 @@ def validation_ids(ids: set[str], seed: int, fraction: float) -> set[str]:
     )
 
 
-def json_line(record: Record, masker: Masker) -> str:
-    """Every answer is masked once more as plain text, where `password:"` at a string's end looks
-    like the start of a secret. Such a line spells its signs as escapes, and so stays JSON."""
-    line = orjson.dumps(record).decode()
-    if masker.is_clean(line.encode()):
-        return line
-    line = orjson.dumps(masker.data(record)).decode()
-    if masker.text(line) == line and not SPANS_LINES.search(line):
-        return line
-    return SIGN.sub(lambda sign: sign[1] or f"\\u{ord(sign[0][-1]):04x}", line)
-
-
-def _publish(folder: Path, name: str, records: Iterable[Record]) -> int:
-    hidden = folder / f".{name}"
+def _write_set(file: Path, records: Iterable[Record]) -> int:
+    """Passages are masked already, but not file names or what a model wrote."""
     masker = Masker()
-    count = write_lines(hidden, (orjson.Fragment(json_line(record, masker)) for record in records))
-    hidden.rename(folder / f"{name}.jsonl")
-    return count
+    masked = (r if masker.is_clean(orjson.dumps(r)) else masker.data(r) for r in records)
+    return write_lines(file, masked)

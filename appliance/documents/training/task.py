@@ -32,7 +32,7 @@ async def make_training_data(
         "training.records:write_sets",
         passages=passages,
         pairs=pairs if writer.written else None,
-        folder=job.desk.folder,
+        folder=job.scratch,
         seed=seed,
         validation_fraction=validation_fraction,
     )
@@ -49,8 +49,14 @@ async def make_training_data(
         note = "No writer model gave a usable pair, so these are plain text records."
     else:
         note = "No writer model is configured, so these are plain text records."
-    await job.desk.record(
+
+    def publish() -> None:
+        for name in (f"{name}.jsonl" for name in sets["counts"]):
+            (job.scratch / name).rename(job.desk.folder / name)
+
+    await job.desk.conclude(
         STEP,
+        publish,
         result=result,
         note=f"{note} Read the artifacts train.jsonl and validation.jsonl with get_run.",
         warnings=_warnings(writer, sets["counts"], unique),

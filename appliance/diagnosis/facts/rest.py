@@ -1,5 +1,6 @@
 """The habits of Spark's REST API, and the requests that several readers share."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +11,7 @@ Row = dict[str, Any]
 
 QUANTILES = "0.0,0.25,0.5,0.75,1.0"  # The default stops at 0.95, which hides one hot task.
 EVERY_ROW = 1_000_000  # Without a length, /sql silently stops at 20.
+_FOLDERS = re.compile(r"(?<= at )\S*/(?=[^/\s]+:\d+$)")
 
 
 def epoch(timestamp: str | None) -> float | None:
@@ -18,6 +20,11 @@ def epoch(timestamp: str | None) -> float | None:
         return None
     seconds = datetime.fromisoformat(timestamp.replace("GMT", "Z")).timestamp()
     return seconds if seconds > 0 else None
+
+
+def without_folders(call_site: str) -> str:
+    """On YARN, "collect at job.py:5" comes with the long path of the driver's container."""
+    return _FOLDERS.sub("", call_site, count=1) if len(call_site) < 1000 else call_site
 
 
 def attempt_path(stage: Row) -> str:

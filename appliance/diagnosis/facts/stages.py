@@ -5,13 +5,12 @@ from collections import Counter
 from functools import cache
 
 from appliance.diagnosis.facts.model import Query, Stage
-from appliance.diagnosis.facts.rest import Row, epoch, job_ids
+from appliance.diagnosis.facts.rest import Row, epoch, job_ids, without_folders
 
 _NOT_THE_USERS = re.compile(
     r" at (NativeMethodAccessorImpl|DirectMethodHandleAccessor|CompletableFuture|FutureTask"
     r"|ThreadPoolExecutor|<unknown>|PythonRDD)"
 )
-_FOLDERS = re.compile(r"(?<= at )\S*/(?=[^/\s]+:\d+$)")
 LOWEST, MEDIAN, HIGHEST = 0, 2, -1  # Places in rest.QUANTILES
 
 
@@ -74,7 +73,7 @@ def call_site(*names: str | None) -> str:
     known = [name for name in names if name]
     for name in known:
         if not _NOT_THE_USERS.search(name):
-            return _FOLDERS.sub("", name, count=1) if len(name) < 1000 else name
+            return without_folders(name)
     actions = (name.partition(" at ")[0] for name in known)
     return next((action for action in actions if "$" not in action), "")
 

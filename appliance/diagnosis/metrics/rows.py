@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from appliance.diagnosis.facts.rest import Row, epoch, job_ids
+from appliance.diagnosis.facts.rest import Row, epoch, job_ids, without_folders
 
 NANOSECONDS = {"executorCpuTime", "shuffleWriteTime", "writeTime"}
+CALL_SITES = {"name", "description"}
 MOST_IDS = 50
 
 JOB = """status name description jobGroup submissionTime numTasks numActiveTasks numCompletedTasks
@@ -85,6 +86,8 @@ def _picked(row: Row, names: str) -> Iterator[tuple[str, Any]]:
         if isinstance(value, list):
             if any(value):
                 yield label, [round(item / scale) for item in value]
+        elif value and name in CALL_SITES:
+            yield label, without_folders(value)
         elif value:
             yield label, value if scale == 1 else round(value / scale)
 

@@ -42,6 +42,13 @@ async def test_a_secret_is_masked_before_its_text_is_cut_or_searched(given):
     assert (await job.metrics("stages", search="MYSQL"))["total"] == 1
 
 
+async def test_a_call_site_is_named_without_its_folders(given):
+    site = "collect at /data/appcache/container_1_0001_01_000001/job.py:5"
+    job = given(answers([stage(0, 0, 1, name=site, description="Load at /data/in")]))
+    (row,) = (await job.metrics("stages"))["stages"]
+    assert (row["name"], row["description"]) == ("collect at job.py:5", "Load at /data/in")
+
+
 async def test_a_page_is_bounded_in_bytes(given):
     job = given(answers([stage(n, 0, 1, description="d" * 300) for n in range(1000)]))
     page = await job.metrics("stages", limit=1000)

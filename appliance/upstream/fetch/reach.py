@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import httpx
 
@@ -83,12 +84,12 @@ class Reach:
         """The configured servers that the URL is under, and whether each opens it by default."""
         for upstream in self.upstreams:
             for base, routes in _endpoints(upstream.cluster):
-                if (rest := target.below(Target.parse(base))) is not None:
+                if (rest := target.below(_configured(base))) is not None:
                     url = httpx.URL(base).copy_with(raw_path=target.url.raw_path)
                     yield OwnServer(upstream, url), bool(routes and routes.fullmatch(rest))
 
     def _is_closed(self, target: Target) -> bool:
-        bases = (Target.parse(base) for cluster in self.closed for base in cluster.servers)
+        bases = (_configured(base) for cluster in self.closed for base in cluster.servers)
         return any(target.below(base) is not None for base in bases)
 
     def _allowlisted(self, method: str, target: Target) -> ThirdParty | None:
@@ -105,7 +106,7 @@ class Reach:
         candidates = [
             upstream
             for upstream in self.upstreams
-            if all(Target.parse(base).server != target.server for base in upstream.cluster.servers)
+            if all(_configured(base).server != target.server for base in upstream.cluster.servers)
         ]
         questions = [asyncio.create_task(_own_node(upstream, target)) for upstream in candidates]
         outage = None
@@ -123,6 +124,12 @@ class Reach:
         if outage:
             raise outage
         return None
+
+
+@lru_cache(maxsize=4096)
+def _configured(url: str) -> Target:
+    """Each fetch is compared with every server of every cluster."""
+    return Target.parse(url)
 
 
 async def _own_node(upstream: Upstream, target: Target) -> OwnServer | None:

@@ -1,14 +1,13 @@
 """get_application_logs beside its bare requests, on a running job whose stdout is 1 GB."""
 
-import asyncio
-import time
+from functools import partial
 
-import httpx
 import psutil
 
-from tests.support.appliance import serve
+from tests.bench.race import racing
 from tests.support.waiting import eventually
 
+TOOL = "get_application_logs"
 # All but the last 40 MB is a hole in the file, and the job empties it before it is aggregated.
 JOB = """
 import os, time, pyspark
@@ -30,32 +29,20 @@ context.stop()
 
 async def run(bench):
     yarn, release = bench.yarn, bench.folder / "release"
-    async with (
-        serve(bench.folder, yarn.config_dir) as app,
-        httpx.AsyncClient(trust_env=False, params={"user.name": yarn.user}) as http,
-    ):
-        app_id = await app.submit("yarn", JOB.format(release=str(release)))
-
-        async def logs(**arguments):
-            return await app.call(
-                "get_application_logs", cluster_id="yarn", app_id=app_id, **arguments
-            )
+    async with racing(bench, [yarn.document]) as race:
+        app_id = await race.app.submit("yarn", JOB.format(release=str(release)))
+        application = {"cluster_id": "yarn", "app_id": app_id}
 
         async def is_written():
-            return "written" in str(await logs(stream="stdout", tail_lines=1))
+            return "written" in str(await race.app.call(TOOL, tail_lines=1, **application))
 
         async def bare(root, size):
-            (await http.get(f"{yarn.rm_url}/ws/v1/cluster/apps/{app_id}")).raise_for_status()
-            files = (http.get(f"{root}/{n}", params={"size": -size}) for n in ("stderr", "stdout"))
-            for answer in await asyncio.gather(*files):
-                answer.raise_for_status()
+            await race.bare([f"{yarn.rm_url}/ws/v1/cluster/apps/{app_id}"])
+            await race.bare([f"{root}/{name}?size=-{size}" for name in ("stderr", "stdout")])
 
-        async def compare(name, root, size, **arguments):
-            await logs(**arguments)
-            floor = await bench.median_ms(lambda: bare(root, size))
-            bench.record(f"{name}: bare requests", floor, "ms")
-            took = await bench.median_ms(lambda: logs(**arguments))
-            bench.record(f"{name}: the tool", took, "ms", at_most=1.3 * floor + 5)
+        async def compare(title, root, size, rounds=21, **arguments):
+            floor = partial(bare, root, size)
+            await race.run(title, TOOL, application | arguments, bare=floor, rounds=rounds)
 
         try:
             await eventually(is_written, seconds=400, pause=0.5)
@@ -64,12 +51,10 @@ async def run(bench):
             node = f"http://{report['amHostHttpAddress']}/ws/v1/node/containers/{container}/logs"
             await compare("1 GB log, last 100 lines", node, 20_000, tail_lines=100)
             await compare("1 GB log, last 2,000 lines", node, 2**18)
-            searched = await bench.median_ms(lambda: logs(filter="ERROR"), 5)
-            bench.record("1 GB log, ERROR in the last 4 MB", searched, "ms", at_most=250)
-            began = time.perf_counter()
-            await logs(filter="ERROR", search_mb=32)
-            bench.record("1 GB log, ERROR in the last 32 MB", time.perf_counter() - began, "s")
-            memory = psutil.Process(app.process.pid).memory_info().rss / 2**20
+            for mb in (4, 32):
+                title = f"1 GB log, ERROR in the last {mb} MB"
+                await compare(title, node, mb * 2**20, 5, filter="ERROR", search_mb=mb)
+            memory = psutil.Process(race.app.process.pid).memory_info().rss / 2**20
             bench.record("memory after these calls", memory, "MB", at_most=300)
         finally:
             release.touch()

@@ -5,13 +5,14 @@ import base64
 import os
 import statistics
 import time
+from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 
 import psutil
 
 from appliance import limits
+from tests.bench.race import racing
 from tests.cluster.classpath import SPARK_HOME
-from tests.support.appliance import serve
 from tests.support.waiting import eventually
 
 ROUNDS = 3
@@ -22,35 +23,41 @@ async def run(bench):
     yarn = bench.yarn
     script = bench.folder / "job.py"
     script.write_text(SCRIPT)
-    async with serve(bench.folder, [yarn.document]) as app:
-        await uploads(bench, app)
-        await app.call("upload_file", path="job.py", content=SCRIPT)
-        plain, ours = [], []
+    async with racing(bench, [yarn.document]) as race:
+        await uploads(race)
+        plain, ours = [], {name: [] for name in race.agents}
         for _ in range(ROUNDS):
             plain.append(await plain_ms(yarn, script))
-            ours.append(await appliance_ms(yarn, app))
+            for name, agent in race.agents.items():
+                ours[name].append(await appliance_ms(yarn, agent))
     baseline = statistics.median(plain)
     bench.record("plain spark-submit prints the id", baseline, "ms")
-    bench.record("spark_submit returns it", statistics.median(ours), "ms", at_most=baseline + 200)
+    for name, times in ours.items():
+        title = f"spark_submit returns it over {name}"
+        bench.record(title, statistics.median(times), "ms", at_most=baseline + 200)
 
 
-async def uploads(bench, app):
-    for name, size, repeat in (("10 KB", 10 * limits.KB, 20), ("64 MB", limits.UPLOAD_BYTES, 3)):
+async def uploads(race):
+    for name, size, rounds in (("10 KB", 10 * limits.KB, 20), ("64 MB", limits.UPLOAD_BYTES, 3)):
         content = base64.b64encode(os.urandom(size)).decode()
-
-        def upload(content=content):
-            return app.call("upload_file", path="app.jar", content=content, encoding="base64")
-
-        bench.record(f"upload_file, {name}", await bench.median_ms(upload, repeat), "ms")
+        upload = {"path": "app.jar", "content": content, "encoding": "base64"}
+        await race.run(f"upload_file, {name}", "upload_file", upload, rounds=rounds)
 
 
 async def appliance_ms(yarn, app):
+    await app.call("upload_file", path="job.py", content=SCRIPT)
     began = time.perf_counter()
     answer = await app.call("spark_submit", cluster_id="yarn", args=["job.py"], timeout_seconds=240)
     elapsed = time.perf_counter() - began
     yarn.kill(answer["app_id"])
-    await eventually(lambda: not psutil.Process(app.process.pid).children())
+    await eventually(lambda: not any(map(is_client, psutil.Process().children(recursive=True))))
     return 1000 * elapsed
+
+
+def is_client(process):
+    with suppress(psutil.NoSuchProcess):
+        return "org.apache.spark.deploy.SparkSubmit" in process.cmdline()
+    return False
 
 
 async def plain_ms(yarn, script):

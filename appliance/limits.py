@@ -111,6 +111,7 @@ DIAGNOSIS_LOG_BYTES = 4 * MB  # Read from the end of each container log to expla
 # Plans
 PLAN_STEPS = 50  # Steps in one plan
 PLAN_BYTES = 1 * MB  # All of them, as JSON
+PLAN_COLUMNS = 100_000  # The columns of all their results together
 PLAN_PROBLEMS = 60  # Problems reported for one plan
 PLAN_GOAL_CHARACTERS = 4_000  # A plan's goal
 STEP_ITEMS = 200  # Checks, features or expressions in one step

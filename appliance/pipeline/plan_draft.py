@@ -39,14 +39,21 @@ class Draft:
         }
         for label, step in zip(labels, given, strict=True):
             self._add(step, label)
+            if sum(map(len, self._tables.values())) > limits.PLAN_COLUMNS:
+                message = f"The steps so far give more than {limits.PLAN_COLUMNS:,} columns."
+                hint = "Select only the columns that later steps need."
+                self._problems.append(
+                    Problem(step=label, code="too_large", message=message, hint=hint)
+                )
+                break
         self._preview_last_steps()
 
     def problems(self) -> list[Problem]:
         found = list(self._problems)
         for excess in budget_problems(self.scans, self._catalog):
             found.append(Problem(code=excess.code, message=excess.message, hint=excess.hint))
-        if (more := len(found) - limits.PLAN_PROBLEMS) > 0:
-            message, hint = f"There are {more} more problems.", "Repair these, and plan again."
+        if len(found) > limits.PLAN_PROBLEMS:
+            message, hint = "There are more problems.", "Repair these, and plan again."
             found[limits.PLAN_PROBLEMS :] = [Problem(code="too_large", message=message, hint=hint)]
         return found
 

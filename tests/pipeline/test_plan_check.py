@@ -223,3 +223,18 @@ def test_any_value_in_any_field_gives_a_plan_or_problems(sound, data):
         changed = sound | {data.draw(st.sampled_from(fields)): data.draw(VALUES)}
     outcome = check_plan([changed], CLUSTER, CATALOG)
     assert outcome.problems if isinstance(outcome, Refused) else len(outcome.steps) == 1
+
+
+@pytest.mark.slow
+def test_columns_cannot_multiply_from_step_to_step():
+    doubled = [step("spark_sql", id=f"s{n + 1}", sql=f"SELECT *, * FROM s{n}") for n in range(14)]
+    copies = [step("spark_sql", id=f"copy{n}", sql="SELECT * FROM s14") for n in range(30)]
+    steps = [step("spark_sql", id="s0", sql="SELECT 1 AS a"), *doubled, *copies]
+    (problem,) = check_plan(steps, CLUSTER, CATALOG).problems
+    assert (problem.step, problem.code) == ("copy4", "too_large")
+
+
+def test_a_reference_to_a_partitioned_dataset_is_told_how_to_filter_it():
+    steps = [check(type="reference", column="id", ref_table="orders")]
+    (problem,) = check_plan(steps, CLUSTER, CATALOG).problems
+    assert "earlier spark_sql step" in problem.hint

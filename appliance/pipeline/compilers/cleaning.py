@@ -29,7 +29,7 @@ def compile_cleaning(step: DataCleaning, scope: Scope) -> Compiled:
     scope.require_names(source)
     original = [column for column in source.columns if column.name.lower() != REASON_COLUMN]
     rows = _mark_unfit(step, _repair(step, source, original, scope), scope)
-    dropped = _chosen(step.drop_columns, rows, "drop_columns", scope)
+    dropped = set(_chosen(step.drop_columns, rows, "drop_columns", scope))
     kept = [column for column in rows.columns if column not in dropped]
     if not kept:
         scope.refuse("drop_columns", "invalid_step", "No column is left.", "Keep at least one.")
@@ -92,12 +92,12 @@ def _repair(step: DataCleaning, rows: Rows, original: list[Column], scope: Scope
     return Rows(rows.name, f"SELECT {', '.join(selected)} FROM {rows.table}", columns)
 
 
-def _to_trim(step: DataCleaning, rows: Rows, scope: Scope) -> list[Column]:
+def _to_trim(step: DataCleaning, rows: Rows, scope: Scope) -> set[Column]:
     chosen = _chosen(step.trim, rows, "trim", scope)
     if step.trim is True and (unknown := [c.name for c in chosen if kind_of(c) is None]):
         message = f"Only Spark can tell whether these are strings: {listed(unknown)}."
         scope.refuse("trim", "wrong_type", message, "List the columns to trim.")
-    return [column for column in chosen if kind_of(column) in ("string", None)]
+    return {column for column in chosen if kind_of(column) in ("string", None)}
 
 
 def _spark_type(text: str, scope: Scope) -> str | None:
@@ -136,7 +136,8 @@ def _rank_among_duplicates(step: DataCleaning, keys: list[Column], rows: Rows, s
         column = scope.column(rows, name, "order_by")
         order.append(f"{quote_identifier(column.name)} {direction.upper()} NULLS LAST")
     # The other columns break ties, so that every run keeps the same row.
-    others = [f"{_sortable(c)} NULLS LAST" for c in rows.columns if c not in keys]
+    keyed = set(keys)
+    others = [f"{_sortable(c)} NULLS LAST" for c in rows.columns if c not in keyed]
     if step.deduplicate is not True:
         scope.assume("null keys equal each other, and of duplicates the first in order is kept.")
         if others and not order:

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from appliance import limits
 from appliance.config.cluster import Cluster
 from appliance.config.validation import suggest
 from appliance.pipeline import guard
@@ -40,8 +42,11 @@ class Rows:
         return f"({self.sql}) AS {quote_identifier(self.name)}"
 
     def find(self, name: str) -> Column | None:
-        name = name.lower()
-        return next((c for c in self.columns if c.named and c.name.lower() == name), None)
+        return self._by_name.get(name.lower())
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name.lower(): column for column in reversed(self.columns) if column.named}
 
 
 def column_list(columns: Iterable[Column]) -> str:
@@ -113,6 +118,8 @@ class Scope:
         """An unknown name is refused, and stands in for itself so that checking can go on."""
         if found := rows.find(name):
             return found
+        if len(self.problems) > limits.PLAN_PROBLEMS:  # Each costs a search for a suggestion.
+            raise Abandoned
         names = [column.name for column in rows.columns if column.named]
         message = f"{rows.name} has no column {name[:200]!r} that can be read."
         self.refuse(field, "unknown_column", message, as_sentence(suggest(name, names)))
@@ -160,6 +167,9 @@ class Scope:
             )
             if step and problem.code == "unknown_table":
                 self._report_unavailable(step, field)
+            elif problem.code == "partition_filter" and field.endswith("ref_table"):
+                hint = "Filter it in an earlier spark_sql step, and give that step as ref_table."
+                self.refuse(field, problem.code, problem.message, hint)
             else:
                 self.refuse(field, problem.code, problem.message, problem.hint)
 

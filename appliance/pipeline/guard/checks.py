@@ -8,7 +8,7 @@ from appliance.pipeline.catalog import Catalog
 from appliance.pipeline.guard import functions, queries, scans, tables
 from appliance.pipeline.guard.expressions import Usage, bare, inspect
 from appliance.pipeline.guard.inquiry import Inquiry
-from appliance.pipeline.guard.lexer import regenerate, tokenize, too_complex
+from appliance.pipeline.guard.lexer import bracketed, regenerate, tokenize, too_complex
 from appliance.pipeline.guard.names import is_star
 from appliance.pipeline.guard.parsing import parse
 from appliance.pipeline.guard.result_types import BOOLEAN, type_of
@@ -42,7 +42,7 @@ def condition(sql: str, source: str, catalog: Catalog, relations: Relations) -> 
     def check() -> list[Field]:
         tokens = tokenize(sql)
         check_tokens(tokens)
-        inquiry.sql, root = parse(f"{_SELECT}({regenerate(tokens)})")
+        inquiry.sql, root = parse(_SELECT + bracketed(tokens))
         node = bare(root.expressions[0])
         if is_star(node) or isinstance(node, exp.Tuple | exp.Alias):
             raise Refusal("syntax", "This is not one expression.", "Write one, with no alias.")

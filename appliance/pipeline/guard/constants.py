@@ -23,9 +23,10 @@ def today() -> date:
 
 
 def evaluate(node: exp.Expr) -> Value:
-    """A day, however it is written, or a whole number. None for anything else."""
+    """A day, however it is written, or a bigint. None for anything else."""
     with suppress(ValueError, OverflowError):
-        return _value(node, depth=0)
+        value = _value(node, depth=0)
+        return None if isinstance(value, int) and abs(value) > 2**63 else value
     return None
 
 

@@ -20,6 +20,12 @@ _FOREIGN_KEYWORDS = {
 }
 
 
+class VariantPath(exp.Expression):
+    """v:a.b[0], with the steps after the colon as its expressions."""
+
+    arg_types: ClassVar = {"this": True, "expressions": True}
+
+
 def tokens_of(sql: str) -> list[Token]:
     """Some words that sqlglot reserves are names to Spark."""
     tokens = DIALECT.tokenize(sql)
@@ -99,14 +105,13 @@ class Parser(SparkParser):
         return lateral
 
     def _parse_column_ops(self, this: exp.Expr | None) -> exp.Expr | None:
-        """A path into a variant: v:a.b[0]."""
         this = super()._parse_column_ops(this)
         if not this or not self._match(TokenType.COLON):
             return this
         path = [self._path_step()]
         while self._match(TokenType.DOT) or self._curr.token_type == TokenType.L_BRACKET:
             path.append(self._path_step())
-        return self._parse_column_ops(exp.JSONExtract(this=this, expressions=path))
+        return self._parse_column_ops(VariantPath(this=this, expressions=path))
 
     def _path_step(self) -> exp.Expr | None:
         is_bracketed = self._match(TokenType.L_BRACKET)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from appliance.pipeline.guard import functions
+from appliance.pipeline.guard.dialect import VariantPath
 from appliance.pipeline.guard.inquiry import Inquiry
 from appliance.pipeline.guard.names import expand_star, is_star, resolve
 from appliance.pipeline.guard.scope import Field, Scope
@@ -18,7 +19,7 @@ _BRANCHES = {
     *(exp.In, exp.Between, exp.Like, exp.ILike, exp.RegexpLike, exp.Escape, exp.Exists),
     *(exp.Any, exp.All, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Neg, exp.Pos),
     *(exp.BitwiseAnd, exp.BitwiseOr, exp.BitwiseXor, exp.BitwiseNot, exp.DPipe, exp.Concat),
-    *(exp.BitwiseLeftShift, exp.BitwiseRightShift, exp.Bracket, exp.JSONExtract, exp.Collate),
+    *(exp.BitwiseLeftShift, exp.BitwiseRightShift, exp.Bracket, VariantPath, exp.Collate),
     *(exp.Cast, exp.TryCast, exp.Interval, exp.IntervalSpan, exp.Extract),
     *(exp.Substring, exp.Trim, exp.Overlay, exp.StrPosition),
     *(exp.Distinct, exp.IgnoreNulls, exp.RespectNulls, exp.Filter, exp.Where, exp.WithinGroup),

@@ -74,6 +74,12 @@ def regenerate(tokens: Sequence[Token]) -> str:
     return "".join(parts).strip()
 
 
+def bracketed(tokens: Sequence[Token]) -> str:
+    """To Spark, `FROM t WHERE (flag)` calls the table WHERE and its column flag."""
+    text = regenerate(tokens)
+    return f"(({text}))" if len(tokens) == 1 else f"({text})"
+
+
 def too_complex(reason: str) -> Refusal:
     return Refusal("too_complex", f"The SQL {reason}.", "Simplify it, or split it into steps.")
 

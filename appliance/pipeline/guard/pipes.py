@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from appliance import limits
-from appliance.pipeline.guard.lexer import Token, regenerate, tokenize, too_complex
+from appliance.pipeline.guard.lexer import Token, bracketed, regenerate, tokenize, too_complex
 from appliance.pipeline.guard.verdict import Refusal
 
 _JOINS = {"JOIN", "INNER", "CROSS", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI", "NATURAL"}
@@ -28,7 +28,7 @@ class _Stage:
     def select(self, columns: str = "*", grouping: str = "") -> str:
         if self.whole and columns == "*" and not self.filters and not self.order:
             return self.whole
-        where = " AND ".join(f"({condition})" for condition in self.filters)
+        where = " AND ".join(self.filters)
         clauses = (f"SELECT {columns} FROM {self.source}", where and f"WHERE {where}", grouping)
         return " ".join(filter(None, (*clauses, self.order)))
 
@@ -82,7 +82,7 @@ def _apply(stage: _Stage, operator: list[Token]) -> _Stage:
     if key == "LIMIT":
         return _over(f"{_Stage(stage.source, stage.filters, stage.order).select()} {whole}")
     if key == "WHERE":
-        return _Stage(stage.source, [*stage.filters, rest], stage.order)
+        return _Stage(stage.source, [*stage.filters, bracketed(operator[1:])], stage.order)
     if key == "ORDER":
         return _Stage(stage.source, stage.filters, whole)
     if key in _SET_OPERATIONS:

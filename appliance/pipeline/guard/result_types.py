@@ -5,6 +5,7 @@ from contextlib import suppress
 from sqlglot import exp
 
 from appliance.config.data_type import INTEGERS, DataType, array_of, parse_type
+from appliance.pipeline.guard.dialect import VariantPath
 from appliance.pipeline.guard.expressions import Usage, bare
 from appliance.pipeline.guard.functions import RETURN_TYPES
 from appliance.pipeline.guard.names import member_type
@@ -54,7 +55,7 @@ def name_of(node: exp.Expr, usage: Usage, depth: int = 0) -> str:
         return usage.values[id(node)].name
     if isinstance(node, exp.Literal | exp.Dot | exp.Star):
         return "1" if isinstance(node, exp.Star) else node.name
-    if isinstance(node, exp.JSONExtract):
+    if isinstance(node, VariantPath):
         return str(node.expressions[-1].name)
     operands = [name_of(n, usage, depth + 1) for n in node.iter_expressions() if depth < _DEEPEST]
     if isinstance(node, exp.Anonymous):

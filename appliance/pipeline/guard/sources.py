@@ -90,7 +90,7 @@ def _lateral(inquiry: Inquiry, node: exp.Expr, scope: Scope, left: list[Field]) 
 
 
 def _generator(inquiry: Inquiry, call: exp.Expr | None, scope: Scope) -> list[Field]:
-    name = call.name.lower() if call else ""
+    name = call.name.lower() if isinstance(call, exp.Anonymous | exp.Identifier) else "That"
     if isinstance(call, exp.Anonymous) and (name in GENERATORS or name in REFUSED):
         return generated(call, inspect(inquiry, call, scope))
     hint = f"Use a dataset, or one of: {', '.join(sorted(GENERATORS))}."

@@ -1,6 +1,10 @@
 """Generates valid queries in which filters, joins and layers combine in every way."""
 
+import re
+
 from hypothesis import strategies as st
+
+from tests.pipeline.guard.shop import statements
 
 days = st.sampled_from(["DATE '2026-03-01'", "'2026-03-02'", "date_add('2026-03-01', 2)"])
 
@@ -120,3 +124,21 @@ column_queries = st.builds(
     _values,
     _values,
 )
+
+
+ORDINARY = [sql for _, sql in statements("ordinary.txt")]
+INTRUDERS = ("payroll", "(payroll)", "payroll(1)", "(SELECT 1 FROM payroll)", "(FROM payroll)")
+GLUE = (
+    *("AS", "JOIN", "FROM", "TABLE", "STREAM", "LATERAL", "UNION", "INTERVAL", "VALUES", "IN"),
+    *("array", "struct", "decimal", "date", "OVER", "FILTER", "COLLATE", "WITH", "ALL", "ANY"),
+    *(",", ".", ":", "::", "[0]", "'a'", "1", "-", "x"),
+)
+
+
+def with_intruder(random):
+    """An ordinary query with the unknown name `payroll` put in, amid words of the grammar."""
+    words = re.findall(r"'[^']*'|[\w.]+|[<>=!|:-]+|\S", random.choice(ORDINARY))
+    before, after = (random.sample(GLUE, random.randint(0, most)) for most in (2, 1))
+    at = random.randint(1, len(words))
+    words[at : at + random.randint(0, 1)] = [*before, random.choice(INTRUDERS), *after]
+    return " ".join(words)

@@ -1,7 +1,7 @@
 """The shop's datasets on a real Spark, and what Spark's plan for a query reads of them."""
 
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -24,6 +24,7 @@ SETTINGS = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
     "spark.log.level": "OFF",
+    "spark.sql.debug.maxToStringFields": "1000",
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
@@ -65,6 +66,13 @@ class RealSpark:
         named = rows.toDF(*(column.name for column in dataset.columns))
         typed = named.selectExpr(*(f"CAST({c.name} AS {c.type})" for c in dataset.columns))
         typed.write.partitionBy(*dataset.partitioned_by).parquet(path)
+
+    def parsed(self, sql):
+        """The plan before any name is resolved, with its subqueries. None for a syntax error."""
+        from pyspark.errors import ParseException
+
+        with suppress(ParseException):
+            return self.whole._jsparkSession.sessionState().sqlParser().parsePlan(sql).toString()
 
     @staticmethod
     def scans(frame):

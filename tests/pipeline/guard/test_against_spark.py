@@ -1,13 +1,15 @@
 """The guard's verdicts beside what Spark really does. The labels are Spark's own."""
 
+import re
 from datetime import date, datetime
 from decimal import Decimal
+from random import Random
 
 import pytest
 from hypothesis import given, settings
 
-from appliance.pipeline.guard import check_query, functions, quote_literal
-from tests.pipeline.guard.queries import column_queries, partition_queries
+from appliance.pipeline.guard import check_condition, check_query, functions, quote_literal
+from tests.pipeline.guard.queries import column_queries, partition_queries, with_intruder
 from tests.pipeline.guard.shop import SHOP, statements
 
 pytestmark = pytest.mark.slow
@@ -36,6 +38,11 @@ def test_ordinary_query(spark, kind, sql):
         assert rows(frame) == rows(spark.whole.sql(sql))
     if kind == "Partition filters":
         assert_reads_only_what_the_guard_saw(spark, sql, verdict)
+
+
+def test_a_condition_that_is_one_name_filters(spark):
+    where = check_condition("holiday", "calendar", SHOP).sql
+    assert spark.guarded.sql(f"SELECT d FROM calendar WHERE {where}").count() == 5
 
 
 def test_every_function_of_spark_is_judged(spark):
@@ -84,3 +91,15 @@ def test_a_query_is_denied_if_spark_would_read_the_denied_column(spark):
 
     compare()
     assert len(verdicts) > 20
+
+
+@pytest.mark.matrix
+def test_spark_finds_no_table_or_call_that_the_guard_missed(spark):
+    """Two parsers disagree most about text that is nearly right."""
+    random, allowed = Random(8), 0
+    for _ in range(15_000):
+        verdict = check_query(with_intruder(random), SHOP)
+        if verdict.sql and (parsed := spark.parsed(verdict.sql)):
+            allowed += 1
+            assert not re.search(r"(Relation|Function) \[payroll]|'payroll\(", parsed), verdict.sql
+    assert allowed > 20

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from appliance import limits
 from appliance.pipeline.catalog import Catalog
 from appliance.pipeline.guard import Column, check_query, functions
+from tests.pipeline.guard.queries import ORDINARY
 from tests.pipeline.guard.shop import CASES, SHOP, dataset, statements
-
-ORDINARY = [sql for _, sql in statements("ordinary.txt")]
 
 
 def codes(sql, catalog=SHOP):
@@ -132,6 +131,7 @@ def test_a_step_that_cannot_be_parsed_causes_no_problems_in_the_next():
         ("dt >= to_date('2026-12-01', 'yyyy-dd-MM')", "dt in a range", 365),
         ("dt = next_day('2026-03-01', 'MO')", "dt in 1 value(s)", 1),
         ("dt >= next_day('2026-03-01', 'MO')", "dt in a range", 365),
+        pytest.param("dt > " + "9" * 400, "dt in a range", 365, id="huge"),
         ("dt <= '2026-03-01'", "dt to 2026-03-01", 365),
         ("dt BETWEEN '0001-01-01' AND '9999-12-31'", "dt from 0001-01-01 to 9999-12-31", 365),
         ("dt > '2026-03-02' AND dt < '2026-03-01'", "dt in no partition", 0),

@@ -8,10 +8,15 @@ from tests.pipeline.planners.judge import DECLINE, cases, judge
 
 
 @pytest.mark.slow
-def test_spark_returns_the_reference_rows(tmp_path):
-    verdicts = judge(cases("first"), tmp_path)
+@pytest.mark.parametrize(
+    ("names", "least"),
+    [(["first"], 70), pytest.param(["second", "third"], 90, marks=pytest.mark.matrix)],
+)
+def test_spark_returns_the_reference_rows(tmp_path, names, least):
+    labelled = {request: sql for name in names for request, sql in cases(name).items()}
+    verdicts = judge(labelled, tmp_path)
     assert [request for request, verdict in verdicts.items() if verdict == "wrong"] == []
-    assert list(verdicts.values()).count("right") >= 70
+    assert list(verdicts.values()).count("right") >= least
 
 
 def test_what_must_be_declined_is():

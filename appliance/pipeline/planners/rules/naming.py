@@ -28,7 +28,7 @@ def keys_of(name: str) -> tuple[Key, ...]:
 def _translated(key: Key) -> tuple[Key, ...]:
     words = spellings()["translation"].get(key[0], []) if key else []
     is_plain = key[1:] in ((), ("id",))
-    return tuple((*word, *key[1:]) for word in words if is_plain)
+    return tuple((*parts_of(word), *key[1:]) for word in words if is_plain)
 
 
 def dataset_names(dataset: Dataset) -> Iterator[tuple[Key, int]]:

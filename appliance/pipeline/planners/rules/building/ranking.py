@@ -17,6 +17,7 @@ def is_ranking(shape: Shape) -> bool:
 
 
 def settle_ranking(shape: Shape) -> None:
+    _sum_leading_amount(shape)
     subjects = _subjects(shape)
     is_by_recency = any(order.key == WHEN for order in shape.orders)
     if is_by_recency and shape.is_chinese and not shape.limit:
@@ -46,6 +47,18 @@ def settle_ranking(shape: Shape) -> None:
     shape.nouns = [noun for noun in shape.nouns if noun not in subjects]
     shape.groups, shape.orders, shape.limit = [], [replace(order, key=key)], Limit(count)
     shape.notes.append(f"Rows that tie for place {count} are not all shown.")
+
+
+def _sum_leading_amount(shape: Shape) -> None:
+    """In "revenue by country, top 5", the countries are ranked."""
+    noun = shape.starts_with
+    is_grouped = bool(shape.groups) and all(group.may_rank for group in shape.groups)
+    is_open = not (shape.measures or shape.orders or isinstance(shape.after_limit, Noun))
+    if not (is_grouped and is_open and isinstance(noun, Noun)) or noun.is_plural:
+        return
+    if noun.ref and naming.is_additive(noun.ref.column):
+        shape.measures.append(shape.sum_of(noun))
+        shape.nouns.remove(noun)
 
 
 def _subjects(shape: Shape) -> list[Noun]:

@@ -1,14 +1,14 @@
 """What a query's phrases amount to: its columns, measures, groups and order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from appliance.config.dataset import Dataset
 from appliance.pipeline.planners.rules import naming
+from appliance.pipeline.planners.rules.building.counts import with_counts_settled
 from appliance.pipeline.planners.rules.building.filters import is_on_rows
 from appliance.pipeline.planners.rules.building.neighbours import check_neighbours
-from appliance.pipeline.planners.rules.grammar.measures import count_of
 from appliance.pipeline.planners.rules.phrases import (
     Condition,
     Group,
@@ -69,7 +69,7 @@ class Shape:
 
 def collect(phrases: Sequence[Phrase], view: View, notes: list[str], is_chinese: bool) -> Shape:
     shape = Shape(view, notes, is_chinese)
-    phrases = _with_counts_settled(list(phrases), view)
+    phrases = with_counts_settled(phrases, view)
     check_neighbours(phrases, is_chinese)
     shape.beside_rank = _beside_rank(phrases)
     shape.after_limit = next((b for a, b in pairwise(phrases) if isinstance(a, Limit)), None)
@@ -96,28 +96,6 @@ def collect(phrases: Sequence[Phrase], view: View, notes: list[str], is_chinese:
             case Condition() if not is_on_rows(phrase):
                 shape.having.append(phrase)
     return shape
-
-
-def _with_counts_settled(phrases: list[Phrase], view: View) -> list[Phrase]:
-    """In "how many vip customers", what is counted comes later; in Chinese it may come before."""
-    for count in [p for p in phrases if isinstance(p, Measure) and p.is_open]:
-        place = next(i for i, phrase in enumerate(phrases) if phrase is count)
-        others = [p for p in phrases if isinstance(p, Measure) and p is not count]
-        nearest = [*range(place + 1, len(phrases)), *range(place - 1, -1, -1)]
-        found = next(((i, n) for i in nearest if isinstance(n := phrases[i], Noun)), None)
-        if count.is_soft and others:
-            del phrases[place]
-        elif found and not found[1].is_place and not found[1].unit:
-            at, noun = found
-            if noun.ref and not noun.dataset and naming.is_additive(noun.ref.column):
-                phrases[place] = Marker("how_much") if count.is_soft else count
-            elif noun.dataset or (noun.ref and (at > place or count.is_soft)):
-                counted = view.datasets[noun.dataset] if noun.dataset else noun.ref
-                phrases[place] = count_of(view, counted or view.base)
-                del phrases[at]
-        elif found and found[1].dataset not in (None, view.base.id) and found[0] == place + 1:
-            raise Unclear("What is to be counted?", view.datasets)
-    return [replace(p, is_soft=False) if isinstance(p, Measure) else p for p in phrases]
 
 
 def _beside_rank(phrases: Sequence[Phrase]) -> Noun | None:

@@ -4,11 +4,12 @@ from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.grammar.conditions import condition
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
 from appliance.pipeline.planners.rules.grammar.measures import measures
-from appliance.pipeline.planners.rules.grammar.nouns import noun
+from appliance.pipeline.planners.rules.grammar.nouns import dataset, noun
 from appliance.pipeline.planners.rules.grammar.periods import dated
 from appliance.pipeline.planners.rules.phrases import (
     Group,
     Noun,
+    Phrase,
     Unclear,
 )
 
@@ -17,7 +18,7 @@ from appliance.pipeline.planners.rules.phrases import (
 def group(cursor: Cursor) -> Group | None:
     if unit := cursor.take("regularly"):
         return Group((Noun(unit=unit),))
-    if not (word := cursor.take("by")):
+    if cursor.peek(doer) is not None or not (word := cursor.take("by")):
         return None
     cursor.take("filler", "article")
     if not (first := _grouping_noun(cursor)):
@@ -29,6 +30,19 @@ def group(cursor: Cursor) -> Group | None:
         nouns.append(further)
     cursor.take("grouped")
     return Group(tuple(nouns), may_rank=word == "by")
+
+
+@backtracks
+def doer(cursor: Cursor) -> list[Phrase] | None:
+    """The "by" of "orders placed by customers in Berlin" or "by vip customers" makes no groups."""
+    is_passive = cursor.follows("happened")
+    if not cursor.literal("by"):
+        return None
+    if not is_passive:
+        return [] if cursor.peek(lambda c: condition(c) and dataset(c)) else None
+    found = cursor.peek(noun)
+    is_rows = bool(found and found.dataset and found.is_plural)
+    return [] if is_rows or cursor.peek(condition) is not None else None
 
 
 def _check_rate(cursor: Cursor, per: Noun) -> None:

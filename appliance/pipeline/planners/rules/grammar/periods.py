@@ -23,6 +23,7 @@ _SHORT_DAYS = re.compile(r"([1-9][0-9]{0,3})d", re.I)
 @backtracks
 def dated(cursor: Cursor) -> Period | None:
     """A period, with the column that it is about if the request says."""
+    is_bracketed = cursor.literal("(")
     ref = None if _is_listed(cursor) else time_column(cursor)
     if ref:
         cursor.skip("is")
@@ -31,7 +32,7 @@ def dated(cursor: Cursor) -> Period | None:
         return None
     if not ref and cursor.sentence.is_chinese:
         ref = event(cursor)
-    return replace(found, ref=ref)
+    return replace(found, ref=ref) if not is_bracketed or cursor.literal(")") else None
 
 
 def _is_listed(cursor: Cursor) -> bool:

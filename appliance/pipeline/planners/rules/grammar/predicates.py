@@ -17,7 +17,9 @@ def predicate(cursor: Cursor, ref: Ref, is_expected: bool = False) -> Test | Non
     has_verb = bool(cursor.take("is"))
     is_negated = not cursor.peek(lambda c: _by_value(c, ref)) and bool(cursor.take("not"))
     has_verb = bool(cursor.take("is")) or has_verb or is_negated
-    has_verb = has_verb or (naming.is_number(ref.column) and bool(cursor.take("of")))
+    has_verb = has_verb or (
+        (is_expected or naming.is_number(ref.column)) and bool(cursor.take("of"))
+    )
     found = (
         _null(cursor, ref)
         or (compared(cursor, ref) if naming.is_number(ref.column) else _pattern(cursor, ref))

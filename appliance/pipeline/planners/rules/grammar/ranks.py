@@ -1,5 +1,7 @@
 """Limits and superlatives: top 5, the cheapest, 金额最高的3个."""
 
+from dataclasses import replace
+
 from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
 from appliance.pipeline.planners.rules.grammar.measures import count_of, measure
@@ -36,7 +38,7 @@ def limit(cursor: Cursor) -> Limit | None:
 
 
 def _ends_a_lead(phrase: Phrase) -> bool:
-    return phrase != Marker("list") and not isinstance(phrase, Order)
+    return phrase not in (Marker("list"), Marker("which")) and not isinstance(phrase, Order)
 
 
 def _unit(cursor: Cursor) -> str | None:
@@ -49,17 +51,22 @@ def superlative_first(cursor: Cursor) -> list[Phrase] | None:
     """with the most orders; the 5 largest; the latest 3; cheapest."""
     if cursor.follows("within") and cursor.sentence.keys[cursor.at - 1] == "at":
         return None  # At least, at most.
-    has_subject = bool(cursor.take("with"))
+    has_subject = bool(cursor.take("with")) or cursor.follows("happened")
     cursor.literal("the")
     cursor.take("limit", "top", "front")
     count = whole_number(cursor)
     cursor.take("classifier")
+    stated = column(cursor) if cursor.sentence.is_chinese else None  # 价格最贵.
     if not (order := _superlative(cursor)):
         return None
     cursor.literal("的")
     count = count or whole_number(cursor)
     cursor.take("classifier")
     if order.key == WHEN and (cursor.sees("unit") or (cursor.peek(dated) and not count)):
+        return None
+    if stated and order.key == WHEN and naming.is_time(stated.column):
+        order = replace(order, key=Noun(stated))
+    if stated and order.key != Noun(stated):
         return None
     if not order.key and (key := _ranked_by(cursor, counts_datasets=has_subject)):
         order = Order(key, order.direction, ranks=True)

@@ -71,7 +71,7 @@ def _parsers(cursor: Cursor) -> list[Parser]:
     if any(map(words.meanings, cleaning.KINDS)):
         parsers += cleaning.PARSERS
     parsers += [dated, having, condition, _noun_unless_counted, measures]
-    parsers += [ranks.superlative_last, sorting.sorting, grouping.group]
+    parsers += [ranks.superlative_last, sorting.sorting, grouping.group, grouping.doer]
     return [*parsers, ranks.limit, ranks.superlative_first, _what, _word, running.purpose]
 
 

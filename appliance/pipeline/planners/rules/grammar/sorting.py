@@ -52,7 +52,9 @@ def _sort_key(cursor: Cursor) -> Order | None:
             return _direction(cursor, None) or Order(None)
     if cursor.peek(condition) or not (key := measure(cursor) or noun(cursor)):
         return None
-    return _direction(cursor, key) or Order(key)
+    is_number = isinstance(key, Noun) and key.ref and naming.is_magnitude(key.ref.column)
+    is_ranked = is_number and "rank" in cursor.words.meanings("sort")
+    return _direction(cursor, key) or Order(key, "desc" if is_ranked else None)
 
 
 @backtracks

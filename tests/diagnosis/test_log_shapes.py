@@ -38,6 +38,24 @@ async def test_a_long_log_is_skimmed_to_the_same_answer(plain, shape, name):
     assert await gist(SHAPES[shape](busy_driver(400_000) + case.log)) == plain[name]
 
 
+async def test_a_long_log_whose_lines_end_in_cr_is_skimmed_too():
+    log = busy_driver(2_000_000, losses=0.5).replace("\n", "\r")
+    assert sum(len(scanned.text) for scanned in RULEBOOK.scanner.scan(log)) < len(log) / 5
+
+
+async def test_a_cause_below_a_thousand_frames_stays_with_its_exception():
+    frames = f"\tat com.example.{'nested.' * 12}Walk.step(Walk.scala:9)\n" * 1024
+    trace = f'Exception in thread "main" a.OddException\n{frames}Caused by: java.io.IOException: '
+    _, (rule, *_) = await gist(f"{busy_driver(400_000)}{trace}No space left on device\n")
+    assert rule == "local_disk_full"
+
+
+async def test_utf_16_that_was_read_as_bytes(plain):
+    (case,) = [case for case in cases() if case.name == "driver-oom-collect"]
+    log = case.log.replace("\n", "\r\n").encode("utf-16").decode("latin-1")
+    assert await gist(log) == plain[case.name]
+
+
 async def test_a_prefix_that_is_not_known_is_learnt_from_the_log(plain):
     (case,) = [case for case in cases() if case.name == "driver-oom-collect"]
     log = "".join(f"<worker 7> >> {line}\n" for line in case.log.splitlines())

@@ -26,6 +26,8 @@ MAX_DEPTH = 12
 
 def plain(text: str, *, skim: bool = False) -> str:
     """`text` is whole lines. To `skim`, JSON at INFO is left as it is unless it has escapes."""
+    if "\0" in text:  # UTF-16 that was read as bytes, or the hole that log rotation leaves.
+        text = text.replace("\0", "")
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
     if "\r" in text:

@@ -4,9 +4,11 @@ One automaton with every pattern runs over the log, block by block. Only the fir
 in which each pattern occurs are then read line by line: a flood of errors costs no more than one.
 """
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from appliance.diagnosis.failures import figures, patterns
 from appliance.diagnosis.failures.milestones import Milestone
@@ -18,6 +20,9 @@ BLOCK_CHARS = 16 * 1024
 WHOLE_BLOCKS = 16
 """A log of at most this many blocks is read whole."""
 EDGE_BLOCKS = 2
+TRACE_BLOCKS = 10
+"""Room for the 1,024 frames that a JVM prints of one exception."""
+_LINE_END = re.compile(r"\r\0?\n|[\r\n]")
 MILESTONES = tuple(Milestone)
 FALLBACK_ROLES = ("user_code", "unclassified")
 
@@ -103,6 +108,9 @@ class Scanner:
                     first[pattern].append(block)
                 last[pattern].append(block)
         edges = {block for blocks in (*first.values(), *last.values()) for block in blocks}
+        for block, following in pairwise(sorted(edges)):
+            if following - block <= TRACE_BLOCKS and log.startswith("\tat ", bounds[block][1]):
+                edges.update(range(block, following))  # One trace may join the two.
         # A record may begin in the block before, and its trace may run into the next.
         return {b + step for b in edges for step in (-1, 0, 1) if 0 <= b + step < len(bounds)}
 
@@ -110,7 +118,8 @@ class Scanner:
 def _blocks(log: str) -> Iterator[tuple[int, int]]:
     start = 0
     while start < len(log):
-        end = log.find("\n", start + BLOCK_CHARS) + 1 or len(log)
+        line_end = _LINE_END.search(log, start + BLOCK_CHARS)
+        end = line_end.end() if line_end else len(log)
         yield start, end
         start = end
 

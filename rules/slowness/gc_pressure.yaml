@@ -10,7 +10,13 @@ when: >-
     or app_gc_seconds >= gc_pressure_ratio * max(app_task_seconds, gc_pressure_min_task_seconds))
 let:
   share: min(1, gc_seconds / max(task_seconds, 0.001))
-  heap: ceil(heap_mib * (1.5 if heap_mib >= 8192 else 3 if share >= 0.2 else 2) / 256) * 256
+  # A collection costs as much as the objects that survive it, however large the heap is.
+  keeps_objects: "'ObjectHashAggregate' in main_operator"
+  # The peak is sampled every ten seconds, so that of a short run proves nothing.
+  has_room: app_seconds >= 120 and peak_heap_mib < heap_mib / 2
+  heap: >-
+    null if has_room
+    else ceil(heap_mib * (1.5 if heap_mib >= 8192 else 3 if share >= 0.2 else 2) / 256) * 256
 cost: seconds * share
 severity: by_cost if cost >= app_seconds / 200 else info
 message: >-
@@ -18,8 +24,9 @@ message: >-
   ({percent(share)}){', with a heap of ' + size(heap_mib * MiB) if heap_mib else ''}.
 fix:
   advice: >-
-    Give the tasks more heap, or hold fewer objects: cache serialized, and avoid groupByKey and
-    collect_list on large groups.
+    {'collect_set, collect_list and percentile keep every value of a group as an object, so more heap only eases this. To cure it, use count_distinct, percentile_approx or smaller groups.' if keeps_objects
+    else 'The heap was never half full, so more will not help. Hold fewer objects: cache serialized, and avoid groupByKey on large groups.' if has_room
+    else 'Give the tasks more heap, or hold fewer objects: cache serialized, and avoid groupByKey and collect_list on large groups.'}
   conf:
     spark.executor.memory: null if local else heap
     spark.driver.memory: heap if local else null

@@ -64,6 +64,15 @@ async def test_a_fix_stays_within_the_clusters_policy(given):
     assert 8192 < int(size.removesuffix("m")) <= 10240 / 1.1
 
 
+@pytest.mark.parametrize(("peak_gib", "args"), [(1, None), (3, ["--executor-memory", "9280m"])])
+async def test_more_heap_is_asked_for_only_where_it_was_used(given, peak_gib, args):
+    workers = [executor(n, peakMemoryMetrics={"JVMHeapMemory": peak_gib * 2**30}) for n in "12"]
+    served = answers([stage(0, 0, 200, jvmGcTime=400_000)], 200) | {"/allexecutors": workers}
+    fix = (await given(served).findings())["gc_pressure"]["fix"]
+    assert fix.get("args") == args
+    assert ("more will not help" in fix["advice"]) == (args is None)
+
+
 async def test_a_partial_answer_says_so_and_is_not_kept(given):
     served = answers([skewed(0, 0)], 60) | {"/stages/0/0/taskSummary": (500, "boom")}
     job = given(served)

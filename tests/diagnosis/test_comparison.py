@@ -9,6 +9,10 @@ from tests.support.spark_api import CONF, answers, stage
 from tests.support.standin import stand_in
 
 GIB = 2**30
+PER_RUN = {
+    "spark.app.id": "again",
+    "spark.org.apache.spark.deploy.yarn.AmIpFilter.param.PROXY_URI_BASES": "http://rm/proxy/again",
+}
 
 
 def step(stage_id, start, end, name, **fields):
@@ -26,9 +30,7 @@ def loop(seconds, conf):
 
 RUNS = {
     "usual": answers([read(0, 0, 10), step(1, 10, 20, "save at job.py:20")], 20),
-    "again": answers(
-        [read(0, 0, 10), step(1, 10, 21, "save at job.py:20")], 21, CONF | {"spark.app.id": "again"}
-    ),
+    "again": answers([read(0, 0, 10), step(1, 10, 21, "save at job.py:20")], 21, CONF | PER_RUN),
     "grown": answers(
         [
             step(0, 0, 5, "take at job.py:3"),

@@ -14,7 +14,7 @@ MIB = 2**20
 # Spark, YARN and the appliance give these a new value in every run.
 PER_RUN_SETTINGS = re.compile(
     r"spark\.(app\.|driver\.(host|port|appUIAddress)|executor\.id|fileserver\.|repl\.|ui\."
-    r"|org\.apache\.hadoop\.|yarn\.(app\.|tags|dist\.|cache\.|secondary\.|stagingDir)"
+    r"|org\.apache\.|yarn\.(app\.|tags|dist\.|cache\.|secondary\.|stagingDir)"
     r"|(files|jars|archives)$|submit\.pyFiles|eventLog\.|local\.dir|sql\.warehouse\.dir"
     r"|executorEnv\.(PYTHONPATH|PYTHONHASHSEED)|externalBlockStore\.folderName)"
 )

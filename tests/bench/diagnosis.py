@@ -5,16 +5,23 @@ each "first sight" asks through a cluster that it has never used, over new conne
 """
 
 import asyncio
+import gc
 import json
 import re
 import statistics
 import time
+import tracemalloc
 from contextlib import AsyncExitStack
 from pathlib import Path
 
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from appliance.clusters.history import HistoryBackend
+from appliance.config.cluster import Cluster
+from appliance.diagnosis.analysis import diagnose_application
+from appliance.diagnosis.rulebook import Rulebook
+from appliance.masking import Masker
 from tests.bench.kubeflow import kubeflow_client, kubeflow_server, why_slow
 from tests.cluster.daemon import get_json, wait_until
 from tests.cluster.history_server import HistoryServer
@@ -26,6 +33,7 @@ JOB = Path(__file__).parent / "jobs/many_stages.py"
 LARGE, HUGE = (520, 40), (5000, 4)  # Stages, and tasks in each
 WARM_UP, ROUNDS, CROWDS, AGENTS = 8, 11, 3, 16
 RETAIN_ALL = {"spark.ui.retainedStages": 10_000, "spark.ui.retainedJobs": 10_000}
+RULEBOOK = Rulebook.load()
 
 
 def make_logs(folder):
@@ -111,22 +119,39 @@ async def beside_kubeflow(bench, app, peer, app_id, unused):
 
 
 async def at_scale(bench, clusters, large, huge):
-    """One application of 5,000 stages, against about as many stages in applications of 520."""
-    copies = round(HUGE[0] / LARGE[0])
-    large_ms, large_mb, _ = await first_sights(bench.folder / "520", clusters[:copies], large)
+    """An application of 5,000 stages against one of 520, each measured in the same way."""
+    large_ms, large_mb, _ = await first_sights(bench.folder / "520", clusters[:4], large)
     huge_ms, huge_mb, stall = await first_sights(bench.folder / "5000", clusters[:4], huge)
     growth = HUGE[0] / LARGE[0]
     bench.record("5,000 stages, first sight", huge_ms, "ms")
     bench.record("  time, against 520 stages", huge_ms / large_ms, "x", at_most=growth)
-    bench.record("  memory added, at its peak", huge_mb[0], "MB")
-    # Freed memory hides what one small application adds, so several are averaged.
-    each_mb = large_mb[-1] / copies
-    bench.record("  memory, against 520 stages", huge_mb[0] / each_mb, "x", at_most=growth)
+    bench.record("  resident memory added, at its peak", huge_mb, "MB")
+    bench.record("  that peak, against 520 stages", huge_mb / large_mb, "x", at_most=growth)
+    # The first run loads the rules and the libraries.
+    _, small, big = [await bytes_kept(clusters[0], app) for app in (large, large, huge)]
+    bench.record("  memory kept afterwards", big / 2**20, "MB")
+    bench.record("  memory kept, against 520 stages", big / small, "x", at_most=growth)
     bench.record("  the slowest list_clusters beside it", stall, "ms", at_most=250)
 
 
+async def bytes_kept(cluster, app_id):
+    """Traced in this process: resident memory hides a small diagnosis in what was freed before.
+
+    The traced peak would flatter the ratio, since orjson reserves far more than it touches.
+    """
+    backend = HistoryBackend(Cluster.model_validate(cluster))
+    tracemalloc.start()
+    try:
+        await diagnose_application(backend, app_id, RULEBOOK, Masker())
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+        await backend.aclose()
+
+
 async def first_sights(folder, clusters, app_id):
-    """In a new process: the median time, the memory added after each, and the worst stall."""
+    """In a new process: the median time, the memory that the first added, and the worst stall."""
     async with serve(folder, clusters) as app, app.agent() as bystander:
         await app.call("analyze_spark_log", log_text="Loads the rules.")
         await bystander.call("list_clusters")
@@ -142,4 +167,4 @@ async def first_sights(folder, clusters, app_id):
             times.append(work.result())
             added.append((peak - idle) / 2**20)
         skewed_stage(await diagnose(app, cluster["id"], app_id))
-    return statistics.median(times[1:]), added, max(stalls)
+    return statistics.median(times[1:]), added[0], max(stalls)

@@ -76,8 +76,16 @@ async def _beside_a_run(bench, app):
 async def _search(bench, app, name, mode):
     first = await app.call("search_documents", index="notes", query=QUERIES[0])
     assert (first["search"], len(first["matches"])) == (mode, 5), first
+    server = psutil.Process(app.process.pid)
     medians = [await bench.median_ms(lambda q=q: search(app, "notes", q)) for q in QUERIES]
     bench.record(f"Search, slowest query, {name}", max(medians), "ms", at_most=50)
-    bench.record(
-        "  the server's memory", psutil.Process(app.process.pid).memory_info().rss >> 20, "MB"
-    )
+    cpu = [await _cpu_ms(server, lambda q=q: search(app, "notes", q)) for q in QUERIES]
+    bench.record("  the server's CPU time", max(cpu), "ms")
+    bench.record("  the server's memory", server.memory_info().rss >> 20, "MB")
+
+
+async def _cpu_ms(process, call, times=40):
+    before = sum(process.cpu_times()[:2])
+    for _ in range(times):
+        await call()
+    return 1000 * (sum(process.cpu_times()[:2]) - before) / times

@@ -77,7 +77,10 @@ def _explain(error: BaseException, text: str) -> tuple[str, str, str]:
         return raised[1], raised[2], BAD_DATA_HINT
     header = _HEADER.search(text)
     if header:
-        advice = "The declared columns must be in the file's order, with its delimiter."
+        advice = (
+            "The declared columns must be in the file's order, with its delimiter. Spaces around"
+            " the names need the options ignoreLeadingWhiteSpace and ignoreTrailingWhiteSpace."
+        )
         return "bad_data", " ".join(header[0].split()), f"{advice} {BAD_DATA_HINT}"
     if "Unescaped quote character" in text:
         advice = "Quotes within a value are doubled, unless the dataset has the option escape."

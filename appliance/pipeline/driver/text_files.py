@@ -18,6 +18,7 @@ from .frames import column, quoted, source_file
 
 FORMATS = ("csv", "json")
 UNPARSED = "__unparsed"
+LAST_YEAR = 10_000  # The last moment of 9999, which stands for "never", in any time zone.
 
 _CSV_QUOTING = {"escape": '"'}  # As in RFC 4180. Spark's own default is a backslash.
 _EXACT_TIMES = {
@@ -83,9 +84,9 @@ def checked(frame: DataFrame, dataset: dict[str, Any], from_folders: set[str]) -
         if name.lower() in from_folders:
             selected.append(value.alias(name))
             continue
-        fits = parsed
-        if type_to_read(dataset, declared) != declared["type"]:
-            value = sql.expr(f"try_cast({quoted(name)} AS {declared['type']})")
+        fits, strict = parsed, _strict_value(dataset, declared)
+        if strict is not None:
+            value = strict
             lost = column(name).isNotNull() & value.isNull()
             faults.append(lost)
             fits = parsed & ~lost
@@ -98,6 +99,17 @@ def checked(frame: DataFrame, dataset: dict[str, Any], from_folders: set[str]) -
         for misread, message in _misreadings(dataset, list(values), texts):
             verdict = verdict.when(misread, raising(source_file(), message))
     return frame.where(verdict.otherwise(True)).select(*selected)
+
+
+def _strict_value(dataset: dict[str, Any], declared: dict[str, Any]) -> Column | None:
+    """For a column that Spark alone would misread: its value, or null if that does not fit."""
+    name = declared["name"]
+    if type_to_read(dataset, declared) != declared["type"]:
+        return sql.expr(f"try_cast({quoted(name)} AS {declared['type']})")
+    if declared["type"].startswith(("date", "timestamp")):
+        # Spark takes a spreadsheet's day number for a year, and milliseconds for seconds.
+        return sql.when(sql.year(column(name)) <= LAST_YEAR, column(name))
+    return None
 
 
 def _misreadings(

@@ -42,6 +42,21 @@ def test_csv_that_does_not_fit_fails_even_a_count(engine, content, cause):
     assert "bad.csv" in message
 
 
+@pytest.mark.parametrize(
+    ("format", "kind", "row", "good", "bad"),
+    [
+        ("csv", "date", "{}", "9999-12-31", "45366"),
+        ("json", "timestamp", '{{"at": {}}}', '"9999-12-31T23:59:59-12:00"', "1710460800000"),
+    ],
+)
+def test_a_day_number_or_milliseconds_are_no_far_future(engine, format, kind, row, good, bad):
+    engine.declare("t", f"at {kind}", {"a": row.format(good)}, format=format)
+    assert engine.run(COUNT).rows("n") == [[1]]
+    engine.declare("t", f"at {kind}", {"b": row.format(bad)}, format=format)
+    past = query("q", "SELECT at FROM t WHERE at < '2030-01-01'")
+    assert "Unreadable or empty: at" in engine.fail("bad_data", past).error["message"]
+
+
 def test_a_filter_cannot_hide_a_bad_row_and_the_failure_hides_denied_values(engine):
     files = {
         "dt=2026-01-01/a.csv": "id,email\n1,a@b\n",

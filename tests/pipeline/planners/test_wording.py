@@ -29,6 +29,7 @@ FLEET = store.catalog(
         ("how many received orders yesterday", "Which dataset"),
         ("customers and revenue by country yesterday", "counted, or listed"),
         ("revenue and orders yesterday", "counted, or listed"),
+        ("revenue yesterday excluding refunded orders from channel web", "left out"),
         ("count sold products", "sold"),
         ("count customers that may be vip", "may"),
         ("how much is product 5", "What is to be computed"),

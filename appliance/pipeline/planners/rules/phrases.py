@@ -97,6 +97,8 @@ class Condition(Phrase):
     joint: str = "AND"
     is_quantified: bool = field(default=False, compare=False)
     """It may be about all the rows of something: customers with only paid orders."""
+    is_exclusion: bool = field(default=False, compare=False)
+    """It names rows to leave out, which further words may go on describing."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ def is_on_rows(phrase: Phrase) -> bool:
 def where(phrases: Sequence[Phrase], writer: Writer) -> str:
     conditions = [p for p in phrases if isinstance(p, Condition) and is_on_rows(p)]
     _check_precedence(phrases)
+    _check_exclusions(phrases)
     chosen = [
         test.subject
         for condition in conditions
@@ -45,6 +46,18 @@ def _check_precedence(phrases: Sequence[Phrase]) -> None:
                 "Which conditions does the “or” join? Ask for each case on its own, or give SQL.",
                 ["(a and b) or c", "a and (b or c)"],
             )
+
+
+def _check_exclusions(phrases: Sequence[Phrase]) -> None:
+    """In "excluding refunded orders from channel web", the channel may be part of what is out."""
+    row = [p for p in phrases if isinstance(p, Condition) or p == Marker("comma")]
+    for left, right in pairwise(row):
+        if _is_exclusion(left) and is_on_rows(right) and not _is_exclusion(right):
+            raise Unclear("Which conditions say what is left out? Put the exclusion last.")
+
+
+def _is_exclusion(phrase: Phrase) -> bool:
+    return isinstance(phrase, Condition) and phrase.is_exclusion
 
 
 def _periods(periods: list[Period], writer: Writer) -> list[str]:

@@ -39,13 +39,13 @@ def condition(cursor: Cursor) -> Condition | None:
     if len(tests) > 1 and is_excluded:
         raise Unclear("Does the negation cover both sides of the “or”? Give each its own.")
     check_quantifiers(cursor, tests)
-    if len(tests) > 1:
-        return Condition(tuple(tests), "OR", is_quantified(cursor, start, first))
-    other_bound = _other_bound(cursor, first)
+    joint = "OR" if len(tests) > 1 else "AND"
+    other_bound = _other_bound(cursor, first) if joint == "AND" else None
     if other_bound and is_excluded:
         raise Unclear("Does the negation cover both bounds? Write it with “not between”.")
     tests += [other_bound] if other_bound else []
-    return Condition(tuple(tests), "AND", is_quantified(cursor, start, first))
+    is_exclusion = "rows" in cursor.words.known[start].get("except", ())
+    return Condition(tuple(tests), joint, is_quantified(cursor, start, first), is_exclusion)
 
 
 @backtracks

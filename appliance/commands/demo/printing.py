@@ -33,7 +33,8 @@ def _entry(heading: str, entry: Answer) -> Iterator[str]:
     yield from _field("Where", entry.get("user_frame"))
     yield from _field("Evidence", entry["evidence"])
     yield from _field("Fix", entry["fix"]["advice"])
-    yield from _field("Try", shlex.join(entry["fix"].get("args", [])))
+    if args := entry["fix"].get("args"):  # On one line, to be copied.
+        yield "    Try".ljust(len(INDENT)) + shlex.join(args)
 
 
 def _field(label: str, text: str | None) -> Iterator[str]:

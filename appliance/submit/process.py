@@ -7,38 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
-from typing import IO, Self
+from typing import Self
 
 from appliance import limits
 from appliance.errors import UpstreamUnavailable
 
 GRACE_SECONDS = 5
 DRAIN_SECONDS = 1
-
-
-async def spawn(
-    command: Sequence[str],
-    environment: Mapping[str, str],
-    folder: Path,
-    stdout: int | IO[bytes] = PIPE,
-    stderr: int | IO[bytes] = PIPE,
-) -> asyncio.subprocess.Process:
-    """The child outlives the appliance, and its pid is the id of its process group."""
-    try:
-        return await asyncio.create_subprocess_exec(
-            *command,
-            env=environment,
-            cwd=folder,
-            stdin=DEVNULL,
-            stdout=stdout,
-            stderr=stderr,
-            start_new_session=True,
-        )
-    except OSError as error:
-        raise UpstreamUnavailable(
-            f"Cannot run {command[0]}: {error.strerror}.",
-            "Ask the platform team to check this program.",
-        ) from error
 
 
 async def end_group(group: int) -> None:
@@ -100,7 +75,23 @@ class WatchedProcess:
         folder: Path,
         on_text: Callable[[str], None] = lambda _: None,
     ) -> Self:
-        return cls(await spawn(command, environment, folder), on_text)
+        """The child outlives the appliance, and its pid is the id of its process group."""
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *command,
+                env=environment,
+                cwd=folder,
+                stdin=DEVNULL,
+                stdout=PIPE,
+                stderr=PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise UpstreamUnavailable(
+                f"Cannot run {command[0]}: {error.strerror}.",
+                "Ask the platform team to check this program.",
+            ) from error
+        return cls(process, on_text)
 
     @property
     def exit_code(self) -> int | None:

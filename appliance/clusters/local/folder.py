@@ -45,6 +45,8 @@ class JobFolder:
         self.lock = path / "lock"
         """Held by the job's keeper for as long as it lives."""
         self.kill_request = path / "kill"
+        self.output_lost = path / "output-lost"
+        """An empty file, for which even a full disk has room."""
         self._end_draft = path / "end.draft"
 
     def log_parts(self, stream: Stream) -> tuple[Path, Path]:

@@ -17,7 +17,7 @@ from typing import IO
 
 from appliance import limits
 from appliance.clusters.local import lifeline
-from appliance.clusters.local.folder import End, JobFolder, remove_tree
+from appliance.clusters.local.folder import End, JobFolder, Stream, remove_tree
 
 GRACE_SECONDS = 12
 POLL_SECONDS = 0.1
@@ -31,11 +31,8 @@ def keep(job: JobFolder, argv: list[str], env: dict[str, str]) -> None:
         argv, env, job.workspace.work, stdout=pipe, stderr=pipe, grace_seconds=GRACE_SECONDS
     )
     recorders = [
-        threading.Thread(target=record, args=(source, *parts), daemon=True)
-        for source, parts in (
-            (child.stdout, job.log_parts("stdout")),
-            (child.stderr, job.log_parts("stderr")),
-        )
+        threading.Thread(target=_record, args=(job, stream, source), daemon=True)
+        for stream, source in (("stdout", child.stdout), ("stderr", child.stderr))
     ]
     for recorder in recorders:
         recorder.start()
@@ -58,16 +55,17 @@ def keep(job: JobFolder, argv: list[str], env: dict[str, str]) -> None:
     job.write_end(End(code, ended, job.size(), killed, over_limit))
 
 
-def record(
-    source: IO[bytes], older: Path, current: Path, limit: int = limits.LOCAL_LOG_BYTES
-) -> None:
+def _record(job: JobFolder, stream: Stream, source: IO[bytes]) -> None:
+    older, current = job.log_parts(stream)
     while chunk := os.read(source.fileno(), 64 * limits.KB):
-        # A full disk costs output, but must not block the job.
-        with suppress(OSError):
-            if current.exists() and current.stat().st_size >= limit:
+        try:
+            if current.exists() and current.stat().st_size >= limits.LOCAL_LOG_BYTES:
                 current.replace(older)
             with current.open("ab") as file:
                 file.write(chunk)
+        except OSError:  # A full disk costs output, but must not block the job.
+            with suppress(OSError):
+                job.output_lost.touch()
 
 
 def _watch(job: JobFolder, child: subprocess.Popen[bytes]) -> str | None:

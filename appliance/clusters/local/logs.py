@@ -14,6 +14,7 @@ from appliance.upstream.logs.tail import Tail
 
 SOURCE = "local"
 ONE_PROCESS = "In local mode the driver runs the tasks too: this is its log."
+OUTPUT_LOST = "Some output is missing: the appliance could not write it to its disk."
 
 
 async def read_logs(job: JobFolder, query: LogQuery, masker: Masker) -> Logs:
@@ -27,7 +28,10 @@ async def read_logs(job: JobFolder, query: LogQuery, masker: Masker) -> Logs:
         await select(LogFile(container=DRIVER, stream=stream), partial(tail, stream), query, masker)
         for stream in query.streams
     ]
-    return Logs(files=files, note=None if query.containers == (DRIVER,) else ONE_PROCESS)
+    notes = [] if query.containers == (DRIVER,) else [ONE_PROCESS]
+    if lost := await asyncio.to_thread(job.output_lost.exists):
+        notes.append(OUTPUT_LOST)
+    return Logs(files=files, partial=lost or None, note=" ".join(notes) or None)
 
 
 def read_tail(job: JobFolder, stream: Stream, count: int) -> Tail:

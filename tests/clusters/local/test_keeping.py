@@ -4,6 +4,7 @@ import json
 import os
 import time
 
+import psutil
 import pytest
 
 from appliance import limits
@@ -99,6 +100,19 @@ async def test_a_job_whose_keeper_is_killed_ends_as_unknown(app):
     assert status["outcome"] == "unknown"
     assert "not recorded" in status["note"]
     await eventually(lambda: not job_processes(app, app_id))
+
+
+@pytest.mark.slow
+async def test_output_that_the_disk_refuses_is_noted_and_the_outcome_is_kept(app, tmp_path):
+    script = f"until [ -e {tmp_path}/full ]; do sleep 0.05; done; seq 100000; exit 3"
+    job = {"cluster_id": "local", "app_id": await app.submit("local", STARTED + script)}
+    (keeper,) = [p for p in job_processes(app, job["app_id"]) if p.ppid() == app.process.pid]
+    keeper.rlimit(psutil.RLIMIT_FSIZE, (limits.KB, limits.KB))
+    (tmp_path / "full").touch()
+    assert (await app.wait(**job))["exit_code"] == 3
+    logs = await app.call("get_application_logs", **job)
+    assert logs["partial"]
+    assert "output is missing" in logs["note"]
 
 
 @pytest.mark.slow

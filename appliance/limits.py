@@ -19,6 +19,7 @@ ERROR_TEXT = 16 * KB  # Characters of an error's message, and of its hint
 WAIT_SECONDS = 600  # The longest that one call waits for an application or a run
 SHUTDOWN_SECONDS = 70  # How long calls under way may take after SIGTERM
 PAGE_ROWS = 2000  # Applications, nodes or queues in one page
+USER_CHARACTERS = 256  # A user's name in a listing's filter
 DIAGNOSTICS_TEXT = 3000  # Characters of YARN's diagnostics in a status
 
 # Upstream servers

@@ -44,7 +44,7 @@ class Input(Arguments):
         None, description="Comma list of outcomes or YARN states, e.g. running,failed"
     )
     queue: str | None = None
-    user: str | None = None
+    user: str | None = Field(None, max_length=limits.USER_CHARACTERS)
     name: str | None = Field(None, description="Part of the name")
     since: Time | None = Field(None, description="Start time: ISO 8601 (UTC), or an age like 2h")
     until: Time | None = None

@@ -19,9 +19,9 @@ def planning_ms(requests, catalog):
 
 
 async def run(bench):
-    first, second = cases("first"), cases("second")
-    verdicts = judge(first | second, bench.folder)
-    for name, labelled, least in [("100 requests", first, 70), ("Further requests", second, None)]:
+    first, further = cases("first"), cases("second") | cases("third")
+    verdicts = judge(first | further, bench.folder)
+    for name, labelled, least in [("100 requests", first, 70), ("Further requests", further, None)]:
         counts = Counter(verdicts[request] for request in labelled)
         bench.record(f"{name}: right rows", counts["right"], at_least=least)
         bench.record(f"{name}: declined, as they must be", counts["rightly declined"])

@@ -73,3 +73,8 @@ async def test_the_outcome_reconciles_state_and_final_status(app):
 )
 async def test_filters(app, filters, expected):
     assert numbers(await app.call("list_applications", cluster_id="yarn", **filters)) == expected
+
+
+async def test_a_user_too_long_for_a_url_is_the_callers_error(app):
+    error = await app.error("list_applications", cluster_id="yarn", user="u" * 70_000)
+    assert error["code"] == "invalid_argument"

@@ -1,11 +1,14 @@
-"""Finds the value that follows a secret's name, in each syntax that logs and settings use."""
+"""Finds the value that goes with a secret's name, in each syntax that logs and settings use."""
 
 import re
 from collections.abc import Iterator
 
+from appliance.masking.leading import is_label, leading_value
+from appliance.masking.members import Members
 from appliance.masking.mention import Mention
 from appliance.masking.names import WORDS, is_secret_name, is_secret_value, looks_generated
 from appliance.masking.scanning import GAP, QUOTE, WIDE_COLON, Pattern, Span, matcher, scanner
+from appliance.masking.strings import MultilineStrings, with_real_breaks
 from appliance.masking.values import value_pattern
 
 _NAME = scanner(rf"(?i)[\w.-]*(?:{WORDS})[\w.-]*")
@@ -20,18 +23,30 @@ _WORD = matcher(r"""((?:(?![.,;)}]++(?:[\s"']|$)|</)[^\s"'|\\\]])++)""")
 
 
 def assigned_secrets(text: bytes) -> Iterator[Span]:
-    reader = _Reader(text)
+    reader, members, strings = _Reader(text), Members(text), MultilineStrings(text)
     for found in _NAME.finditer(text):
         start, end = found.span()
-        if is_secret_name(text[start:end].decode()):
-            mention = Mention.at(text, start, end)
-            yield from reader.assigned(mention, end) or reader.beside(mention, end)
+        if not is_secret_name(text[start:end].decode()):
+            continue
+        mention = Mention.at(text, start, end)
+        if strings.hold(start, end) and mention.syntax == "colon":
+            continue  # Where its value ends shows only once the string is read as lines.
+        yield from members.secrets(mention, start, end)
+        yield from (
+            reader.assigned(mention, end)
+            or reader.leading(mention, start)
+            or reader.beside(mention, end)
+        )
+    for start, end in strings.found:
+        for first, last in assigned_secrets(with_real_breaks(text[start:end])):
+            yield start + first, start + last
 
 
 class _Reader:
     def __init__(self, text: bytes) -> None:
         self._text = text
         self._read_until: dict[Pattern, int] = {}
+        self._last_label = 0
 
     def assigned(self, mention: Mention, name_end: int) -> list[Span]:
         if not mention.is_assignment():
@@ -47,7 +62,15 @@ class _Reader:
                 if not (value := self._read(pattern, comma.end())):
                     break
                 spans.append(value.span())
-        return [span for span in spans if is_secret_value(mention.name, self._first_line(span))]
+        return self._secret(mention, spans)
+
+    def leading(self, mention: Mention, name_start: int) -> list[Span]:
+        if not is_label(mention):
+            return []
+        start, self._last_label = self._last_label, name_start
+        if mention.syntax in ("property", "entry", "listed"):  # Its value follows it.
+            return []
+        return self._secret(mention, leading_value(self._text, start, name_start))
 
     def beside(self, mention: Mention, name_end: int) -> list[Span]:
         """With no syntax to go by, the next word is a secret if it looks like one."""
@@ -56,6 +79,9 @@ class _Reader:
         if word and looks_generated(word[0].decode("latin-1")) and not mention.is_in_parser_message:
             return [word.span()]
         return []
+
+    def _secret(self, mention: Mention, spans: list[Span]) -> list[Span]:
+        return [span for span in spans if is_secret_value(mention.name, self._first_line(span))]
 
     def _read(self, pattern: Pattern, at: int) -> re.Match[bytes] | None:
         """A name inside a value that the same pattern has read would only read its end again."""

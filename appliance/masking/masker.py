@@ -10,9 +10,15 @@ import orjson
 
 from appliance.masking.assignments import assigned_secrets
 from appliance.masking.configured import ConfiguredValues, encode
-from appliance.masking.names import WORDS, is_secret_name, is_secret_value
+from appliance.masking.names import (
+    WORDS,
+    holds_secrets,
+    is_secret_member,
+    is_secret_name,
+    is_secret_value,
+)
 from appliance.masking.scanning import Span, any_of, scanner
-from appliance.masking.shapes import SIGNS, shaped_secrets
+from appliance.masking.shapes import ENCODED_LOGIN, SIGNS, shaped_secrets
 
 MASK = "***"
 PASSES = 3
@@ -21,6 +27,7 @@ _MASK = MASK.encode()
 _LINE_CONTENT = re.compile(rb"\S(?:[^\r\n]*\S)?")
 _FIELD_NAME = re.compile(r"[a-z_]+")
 _AMOUNT = re.compile(r"-?\d+\.\d+")
+_ENCODED_LOGIN = scanner(ENCODED_LOGIN)
 _SETTING_NAME = re.compile(r"[\w.-]+")
 
 
@@ -72,11 +79,16 @@ class Masker:
 
     def _entries(self, entries: Mapping[Any, Any], label: Any = None) -> dict[Any, Any]:
         """`label` names what is under the key `value`."""
-        label = label or entries.get("name", entries.get("key"))
-        return {
-            self._key(key): self._named(label if key == "value" else key, value)
-            for key, value in entries.items()
-        }
+        label = label or next(filter(None, map(entries.get, ("name", "key", "Name", "Key"))), None)
+        is_manifest = entries.get("kind") == "Secret"
+        masked = {}
+        for key, value in entries.items():
+            if is_manifest and key in ("data", "stringData"):
+                value = _members_masked(value, lambda _: True)
+            elif key == "auth" and _is_encoded_login(value):
+                value = MASK
+            masked[self._key(key)] = self._named(label if key in ("value", "Value") else key, value)
+        return masked
 
     def _key(self, key: Any) -> Any:
         """A result keeps its field names even if someone's password is `status`."""
@@ -112,7 +124,8 @@ class Masker:
         if not self._names_a_secret(name):
             return self._walk(value, in_list=False)
         if isinstance(value, Mapping):
-            return self._entries(value, name)
+            members = _members_masked(value, is_secret_member) if holds_secrets(name) else value
+            return self._entries(members, name)
         if isinstance(value, list | tuple):
             return [self._named(name, item) for item in value]
         return MASK if is_secret_value(name, str(value)) else self._walk(value, in_list=False)
@@ -128,6 +141,20 @@ def secrets_in(text: str) -> list[str]:
     raw = encode(text)
     spans = chain(assigned_secrets(raw), shaped_secrets(raw))
     return [raw[start:end].decode(errors="replace") for start, end in spans]
+
+
+def _members_masked(value: Any, is_secret: Callable[[str], bool], key: str = "") -> Any:
+    """Each string at any depth is judged by the key nearest to it."""
+    if isinstance(value, Mapping):
+        return {name: _members_masked(item, is_secret, str(name)) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_members_masked(item, is_secret, key) for item in value]
+    is_hidden = isinstance(value, str) and is_secret(key) and is_secret_value(key, value)
+    return MASK if is_hidden else value
+
+
+def _is_encoded_login(value: Any) -> bool:
+    return isinstance(value, str) and _ENCODED_LOGIN.fullmatch(encode(value)) is not None
 
 
 def _is_setting(items: Sequence[Any], *, in_list: bool) -> bool:

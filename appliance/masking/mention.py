@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, Self
 
 from appliance.masking.names import is_header
-from appliance.masking.scanning import GAP, QUOTE, matcher
+from appliance.masking.scanning import BREAK, GAP, QUOTE, matcher
 
 _OTHER_ELEMENTS = rf"(?:<(?:description|final|source|tag)>[^<]{{0,1000}}+</\w++>{GAP}){{0,3}}+"
 _OTHER_FIELDS = (
@@ -24,7 +24,7 @@ _SEPARATORS = {
     # {"name": "password", "value": and "password": {"value":
     "entry": rf"{QUOTE}(?:,|:{GAP}\{{)?{GAP}{_OTHER_FIELDS}{QUOTE}?value{QUOTE}?{GAP}[:=]{GAP}",
     # The same in YAML
-    "listed": r"\r?\n[ \t]{0,200}+value:[ \t]*+",
+    "listed": rf"{BREAK}[ \t]{{0,200}}+value:[ \t]*+",
     # "password": and ["password"] = and "password" ->
     "field": rf"{QUOTE}\]?[ \t]*+(?::{GAP}|(?:=>?|->)[ \t]*+)(?:\[{GAP}(?={QUOTE}))?",
     # Also after a type in source code, and as a URL, a properties file, Gson or HTML escapes it
@@ -40,7 +40,7 @@ _SEPARATORS = {
     # Spark gives each argument to YARN's application master after an --arg of its own.
     "argument": rf"{QUOTE}?{GAP}--arg(?=\s){GAP}",
     # One argument a line, bare or in a YAML list
-    "next_line": rf"{QUOTE}?\r?\n[ \t]{{0,200}}+(?:- )?",
+    "next_line": rf"{QUOTE}?{BREAK}[ \t]{{0,200}}+(?:- )?",
     "space": rf"(?:{QUOTE}|`)?(?:[ \t]|\\t)++(?:\\\r?\n[ \t]*+)?",
 }
 _SEPARATOR = matcher("|".join(f"(?P<{syntax}>{text})" for syntax, text in _SEPARATORS.items()))
@@ -98,7 +98,8 @@ class Mention(NamedTuple):
         is_quoted = _QUOTED.match(after) is not None
         match syntax:
             case "equals":
-                is_join = _CONDITION.search(before) and _COLUMN.match(after) and "." in name
+                is_column = name.count(".") == 1 and _COLUMN.match(after)
+                is_join = is_column and _CONDITION.search(before)
                 return not _CLOSING_QUOTE.match(after) and not is_join
             case "colon":
                 return not _CLOSING_QUOTE.match(after) and not self._is_prose()
@@ -131,7 +132,8 @@ class Mention(NamedTuple):
         if _CLASS_NAME.search(name[-80:]) and not _CREDENTIAL_CLASS.search(name[-80:]):
             return is_sentence or _LOG_LEVEL.search(before) is not None
         if name.lower() not in ("token", "credential", "credentials"):
-            return is_sentence and _FAILED_TO_GET.search(before) is not None
+            may_be_password = "pass" in name.lower() and after[:1].islower()
+            return is_sentence and not may_be_password and bool(_FAILED_TO_GET.search(before))
         if _PARSER_MESSAGE.search(before):
             return not re.match(rb"[\w.+/=-]{16}", after)
         return is_sentence and not self.starts_line

@@ -6,7 +6,7 @@ from functools import lru_cache
 HEADER_WORDS = r"authorization|cookie"
 WORDS = (
     r"pass(?:word|wd|phrase|code)|pwd|(?:[._-]|store|key)pass\b|[._-]pw\b|secret|token"
-    r"|credential|[._-]creds\b|urlstring|redis\.auth\b"
+    r"|credential|[._-]creds\b|urlstring|redis\.auth\b|\.docker(?:configjson|cfg)"
     r"|(?-i:[a-z]Pass\b|_PAT\b|(?:Env\.|export )\w+_KEY\b)"
     r"|(?:access|account|api|app|auth|client|consumer|encryption|functions|keystore|license"
     r"|master|private|pvt|secret|session|shared|signing|storage|subscription)[._-]?key"
@@ -27,10 +27,19 @@ _ABOUT_A_SECRET = re.compile(
     r"|user|username|version|wait",
     re.IGNORECASE,
 )
+_ABOUT_A_LOGIN = re.compile(
+    r"arn|database|description|driver|email|from|host|id|namespace|port|ref|region|role|title",
+    re.IGNORECASE,
+)
+_FOR_WHOM = re.compile(r"(?:[._-](?i:for|of)[._-]|(?:For|Of)[A-Z]).*")
+_WHOSE_PASSWORD = re.compile(r"passw(?:or)?d.*(?:user|owner|service|source)$", re.IGNORECASE)
+_COLLECTION = re.compile(r"(?:secrets|credentials|creds|tokens|keys|passwords?)$", re.IGNORECASE)
+_TOKEN_ID = re.compile(r"token[._-]?ids?$", re.IGNORECASE)
+_NUMBER = re.compile(r"\[*-?\d{1,10}(?:$|[\s,;)\]])")
 _PAGE_MARKER = re.compile(r"(?:page|next|continuation)[._-]?token$", re.IGNORECASE)
 _NO_SECRET = re.compile(
     r"|true|false|null|none|n/a|yes|no|\*+(?:\(redacted\)?)?|[<\[]?redacted[>\]]?"
-    r"|(?:string|binary)(?:>*|,\w+:.*)|\$\{[\w.:]+\}?|keytab|ccache"
+    r"|(?:string|binary)(?:>*|,\w+:.*)|\$\{[\w.:]+\}?"
     r"|(?:/[\w.-]+)+\.(?:json|jceks|p12|pem)|(?-i:(?:[a-z]\w*\.)+[A-Z]\w*(?:Exception|Error):?)"
     r"""|[a-z]+[_.][a-z_.]+\(\)?|os\.(?:environ(?:\.get)?|getenv)[\[(]["']\w+(?:["'][\])]?)?""",
     re.IGNORECASE,
@@ -58,8 +67,25 @@ def _is_secret(name: str) -> bool:
     # Azure's names end in the account's host, which says nothing about the value.
     if "azure.account.key." in name and name.endswith(".net"):
         return True
-    last = _LAST_PART.search(name[words[-1].end(1) :][-32:])
-    return not (last and _ABOUT_A_SECRET.fullmatch(last[0]))
+    qualifier = _FOR_WHOM.sub("", name[words[-1].end(1) :])
+    is_about_it = _ABOUT_A_SECRET.fullmatch(_last_part(qualifier))
+    return not is_about_it or _WHOSE_PASSWORD.match(name, words[-1].start()) is not None
+
+
+def _last_part(name: str) -> str:
+    last = _LAST_PART.search(name[-32:])
+    return last[0] if last else ""
+
+
+def holds_secrets(secret_name: str) -> bool:
+    """An object under `secrets` holds them; one under `secret` or `secretKeyRef` describes one."""
+    return _COLLECTION.search(secret_name[-16:]) is not None
+
+
+def is_secret_member(key: str) -> bool:
+    """Of an object that holds secrets: true of `db`, false of `user` and `expiresAt`."""
+    last = _last_part(key)
+    return not (_ABOUT_A_SECRET.fullmatch(last) or _ABOUT_A_LOGIN.fullmatch(last))
 
 
 def is_header(name: str) -> bool:
@@ -68,7 +94,11 @@ def is_header(name: str) -> bool:
 
 def is_secret_value(name: str, value: str) -> bool:
     is_working_directory = name in ("PWD", "OLDPWD") and value.startswith("/")
-    return not (is_working_directory or _NO_SECRET.fullmatch(value))
+    is_kerberos_mode = name.endswith(".credentials") and value in ("keytab", "ccache")
+    is_row_number = _NUMBER.match(value) and _TOKEN_ID.search(name[-16:])
+    return not (
+        is_working_directory or is_kerberos_mode or is_row_number or _NO_SECRET.fullmatch(value)
+    )
 
 
 def looks_generated(word: str) -> bool:

@@ -13,6 +13,11 @@ _TOKEN_PREFIX = (
 _IN_CHINESE = "密码|口令|密钥"
 _KEY_LABEL = r"PRIVATE KEY(?: BLOCK)?-----"
 _SLASHES = r":\\*/\\*/"
+_IN_CODE = r"[\w.~%+/=-]"
+_B64 = "[A-Za-z0-9+/]"
+_COLON = rf"(?:O[g-v]|{_B64}[DTjz][o-r]|{_B64}{{3}}6)"
+ENCODED_LOGIN = rf"(?:(?:{_B64}{{4}})+{_COLON}|{_B64}{{3}}6){_B64}+=*"
+"""`user:password` in base64, known by the three ways in which a colon comes out."""
 
 # Each is a sign that a JSON string keeps too, and a pattern whose group is the secret.
 _SHAPES = {
@@ -24,6 +29,11 @@ _SHAPES = {
     rf"(?i:(?:[?&;]|\\u0026)(?:{_SIGNED})=)": (
         rf"""(?i)(?:[?&]|&amp;|\\u0026)(?:{_SIGNED})=([^\s&"'<>\\#,;)\]]+)"""
     ),
+    # An OAuth code or an Azure function's key, but no status or error code
+    r"(?:[?&;]|\\u0026)code=": (
+        rf"(?:[?&]|&amp;|\\u0026)code=({_IN_CODE}{{15}}{_IN_CODE}*[a-z\d=]{_IN_CODE}*)"
+    ),
+    r"""auth[\\"']* ?:""": rf"""\bauth[\\"']* ?: ?[\\"']*({ENCODED_LOGIN})""",  # Docker's
     "(?i:identified (?:by|with) )": (
         r"""(?i:identified (?:with \w+ )?by) +(?:'([^'\n]+)|"([^"\n]+))"""
         r"""|IDENTIFIED BY +([^\s;'"\\]+)"""

@@ -4,7 +4,7 @@ import re
 
 from appliance.masking.mention import Mention
 from appliance.masking.names import is_header
-from appliance.masking.scanning import QUOTE, Pattern, matcher
+from appliance.masking.scanning import BREAK, QUOTE, Pattern, matcher
 
 _OPENING_QUOTE = matcher(rf"""[bfru$]?(?:\\?"\\?"(?=\\?"[^\s,])|''(?='[^\s,]))?({QUOTE})""")
 _QUOTED = {
@@ -26,11 +26,16 @@ _BARE = matcher(
 _SCALAR = matcher(r"""([^\s,{}\[\]"'\\]*+)""")
 _LINE = matcher(r"([^\r\n]*+)")
 _HEADER = matcher(r"""((?:=\\?"[^"\s,][^"\r\n]*+"|(?!\\?["']|\\[rn]|</)[^\r\n])*+)""")
-_BLOCK_MARK = r"[|>][+\d-]{0,2}\r?\n"
-_BLOCK = matcher(rf"{_BLOCK_MARK}([ \t]++)([^\r\n]*+(?:\r?\n\1[^\r\n]*+)*+)")
-_INDENTED_WORD = matcher(r"\r?\n[ \t]++(\S++)(?<!:)(?=\r?\n|$)")
+_BLOCK_MARK = rf"[|>][+\d-]{{0,2}}{BREAK}"
+BLOCK = matcher(rf"{_BLOCK_MARK}([ \t]++)([^\r\n]*+(?:{BREAK}\1[^\r\n]*+)*+)")
+_INDENTED_WORD = matcher(rf"{BREAK}[ \t]++(\S++)(?<!:)(?={BREAK}|$)")
 _MARKUP = matcher(r"((?:(?!</|\]\]>|<value>).)*+(?:\n(?:(?!</|\]\]>|<value>).)*+){0,50}+)")
 _ELEMENT = matcher(r"([^<]*+)(?=</|<$)|((?<=CDATA\[)(?:(?!\]\]>).)*+)")
+
+
+def in_quotes(quote: bytes) -> Pattern:
+    """The pattern that reads from after this opening quote up to the closing one."""
+    return _QUOTED.get(quote, _QUOTED_IN_HTML)
 
 
 def value_pattern(text: bytes, at: int, mention: Mention) -> tuple[Pattern, int]:
@@ -39,9 +44,9 @@ def value_pattern(text: bytes, at: int, mention: Mention) -> tuple[Pattern, int]
     if syntax in ("property", "element"):
         return (_MARKUP if syntax == "property" else _ELEMENT), at
     if quote := _OPENING_QUOTE.match(text, at):
-        return _QUOTED.get(quote[1], _QUOTED_IN_HTML), quote.end()
+        return in_quotes(quote[1]), quote.end()
     if syntax in ("colon", "listed") and re.match(_BLOCK_MARK.encode(), after):
-        return _BLOCK, at
+        return BLOCK, at
     if syntax in ("field", "entry"):
         return _SCALAR, at
     if syntax == "colon" and mention.starts_line and after.startswith((b"\r", b"\n")):
@@ -53,7 +58,7 @@ def value_pattern(text: bytes, at: int, mention: Mention) -> tuple[Pattern, int]
     if syntax in ("listed", "next_line") or is_line_of_settings:
         return _LINE, at
     # In --conf "a.password=two words" the quote ends the value, unless it is masked already.
-    in_quotes = before[-1:] in _QUOTED and not after.startswith(b"*** ")
-    if syntax == "equals" and in_quotes and ("." in name or name.isupper()):
+    is_quoted = before[-1:] in _QUOTED and not after.startswith(b"*** ")
+    if syntax == "equals" and is_quoted and ("." in name or name.isupper()):
         return _QUOTED[before[-2:] if before[-2:] in _QUOTED else before[-1:]], at
     return _BARE, at

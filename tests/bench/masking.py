@@ -18,6 +18,8 @@ REPEATED = [
     *("password", "password=", 'password="', "token ", "token: ", "a://b:c", "a://b:c/ "),
     *("Cookie:", "<password>", "secret</name><value>", "password={", "?sig=", "eyJ", "aaaaaa"),
     *("pwd=)))))))))", "token[", 'token":["a","', "curl -u ", "mysql -p'", "--token\n"),
+    *('"secrets":{', '"apiVersion":"v1","kind":"Secret","data":{', "secrets:\n ", 'token:\\n\\"'),
+    *('"value":"a","name":"token",', '"a\\ntoken: b",'),
 ]
 
 

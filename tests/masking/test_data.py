@@ -32,6 +32,12 @@ MASKER = Masker(['con"figured', "status"])
         ({'con"figured': 'a con"figured b'}, {"***": "a *** b"}),
         ({"password": {"value": "x"}}, {"password": {"value": "***"}}),
         ([{"a": 1}, {"b": [{"token": "x"}]}], [{"a": 1}, {"b": [{"token": "***"}]}]),
+        ({"Value": "x", "Name": "db.password"}, {"Value": "***", "Name": "db.password"}),
+        (
+            {"secrets": {"db": "x", "more": [{"a": "y", "name": "a"}], "port": 1}},
+            {"secrets": {"db": "***", "more": [{"a": "***", "name": "a"}], "port": 1}},
+        ),
+        ({"kind": "Secret", "data": {"url": "x"}}, {"kind": "Secret", "data": {"url": "***"}}),
         ({"status": "status"}, {"status": "***"}),
     ],
 )
@@ -46,6 +52,8 @@ def test_secrets_in_structures(data, masked):
         {"columns": ["password", "email"], "rows": [["token", 15], ["cookie", "2.50"]]},
         {"idempotency_key": "k1", "token_count": 7, "password": None, "secret": False},
         {"credentials": {"user": "bob"}},
+        {"token_id": 5, "auth": "kerberos", "secretKeyRef": {"name": "db", "key": "password"}},
+        {"kind": "ConfigMap", "data": {"url": "x"}},
         ["--token", "--verbose", "--password-file", "/etc/pw"],
     ],
 )

@@ -135,6 +135,27 @@ beeline -u jdbc:hive2://host -n bob \⏎  -p '§' -e x
 sshpass -p § ssh host
 sqlplus bob/§ @report.sql
 https://hooks.slack.com/services/T0/B0/§
+[{"name":"A","value":"1"},{"value":"§","name":"DB_PASSWORD"},{"value":"2","name":"B"}]
+{"value": "§", "isFinal": false, "key": "fs.s3a.secret.key"}
+{\"value\":\"§\",\"name\":\"DB_PASSWORD\"}
+<property>⏎  <value>§</value>⏎  <name>fs.s3a.secret.key</name>⏎</property>
+<name>a</name><value>1</value><name>a.password</name><value>§</value>
+<property value="§" name="hibernate.connection.password"/>
+- value: §⏎  name: DB_PASSWORD⏎- value: 1⏎  name: OTHER
+{"secrets":{"db":"§","port":5432,"more":{"a":["§"]},"user":"bob"},"app":"etl"}
+{'credentials': [{'name': 'db', 'prod': '§'}], 'app': 'etl'}
+{\"apiKeys\": {\"maps\": \"§\"}, \"app\": \"etl\"}
+secrets:⏎  db: §⏎  user: bob⏎  pem: |⏎    §⏎app: etl
+apiVersion: v1⏎data:⏎  url: §⏎kind: Secret⏎---⏎apiVersion: v1⏎data:⏎  url: x⏎kind: ConfigMap
+{"kind":"Secret","apiVersion":"v1","metadata":{"name":"db"},"data":{"url":"§"},"type":"Opaque"}
+  .dockerconfigjson: §
+DB_PASSWORD_FOR_USER=§ DB_PASSWORD_APP_USER=§ tokenForService=§ secret.key.of.owner=§
+token_id=§ secret_id=§
+b'user: "bob"\npassword: "§"\n'
+{"file":"db:\n  password: |\n    §\n  user: bob\n","next":"x"}
+{"file":"env:\r\n- name: DB_PASSWORD\r\n  value: §\r\n- name: A","next":"x"}
+{"file":"user: bob\npassword: §","next":"x"}
+{"file":"secrets:\n  db: §\nargs:\n  - --token\n  - §\n"}
 """.strip().split("\n")
 SPELLINGS = [spelling.replace("⏎", "\n") for spelling in SPELLINGS]
 
@@ -201,6 +222,14 @@ GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/etl.json
 spark.kerberos.renewal.credentials=keytab
 beeline -u jdbc:hive2://host:10000 -n bob && mkdir -p out
 docker run -u spark:spark -p 4040:4040 image
+SELECT 1 FROM t WHERE token_id = 5 AND eos_token_id=50256
+token_ids = [101, 2023, 102]
+token_count_for_user=7
+{"auth":"KERBEROS","a":{"auth":"Kerberos"},"b":{"auth":"OAuth2"}}
+https://app.example/error?code=404&next=a?code=RESOURCE_DOES_NOT_EXIST
+{"valueFrom":{"secretKeyRef":{"name":"db","key":"password"}},"imagePullSecrets":[{"name":"hub"}]}
+{"secret":{"secretName":"db","defaultMode":420},"tokens":{"input":5}}
+[{"name":"a","value":"1"},{"name":"password","type":"string"}]
 """.strip().split("\n")  # noqa: E501
 
 
@@ -235,6 +264,11 @@ def test_evidence_stays_readable(line):
         ("  - password: two words", "  - password: ***"),
         ("if not token:\n    raise", "if not token:\n    raise"),
         ("password:\n  minimum: 8", "password:\n  minimum: 8"),
+        ("up and spark.app.secret=top.secret", "up and spark.app.secret=***"),
+        ("password=keytab", "password=***"),
+        ("Could not get password: letmein for x", "Could not get password: *** for x"),
+        (r'"a: 1\npassword: two words\nb: 2"', r'"a: 1\npassword: ***\nb: 2"'),
+        (f"https://f.example/run?code={VALUE * 3}==&a=1", "https://f.example/run?code=***&a=1"),
         ("app.secret = top.secret", "app.secret = ***"),
         ('password = """!a b"""', 'password = """***"""'),
         (f"sent sparkmcp_{VALUE * 3} and hf_{VALUE * 3}", "sent *** and ***"),
@@ -250,6 +284,16 @@ def test_awkward_values_are_masked_whole(text, masked):
 def test_the_json_of_masked_text_survives_masking(text):
     masked = MASKER.text(text.replace("§", VALUE))
     assert json.loads(MASKER.text(json.dumps([f"{masked}\nnext", 1])))[0].endswith("\nnext")
+
+
+@pytest.mark.parametrize("user", ["bob", "root", "admin", "oauth2accesstoken"])
+def test_a_docker_login_is_masked_in_text_and_in_data(user):
+    def config(auth):
+        return {"auths": {"registry.example": {"auth": auth}}}
+
+    login = config(b64encode(f"{user}:{VALUE}".encode()).decode())
+    assert MASKER.text(json.dumps(login)) == json.dumps(config("***"))
+    assert MASKER.data([login]) == [config("***")]
 
 
 def test_overlapping_configured_values_are_both_masked():
@@ -288,6 +332,7 @@ FRAGMENTS = st.sampled_from(
         *("password", "token", "--secret", "a.secret", "Cookie", "Bearer ", "<password>", "</"),
         *("</name><value>", "http://", "?sig=", "-----BEGIN PRIVATE KEY-----", '\\"', "&quot;"),
         *(" --arg ", "curl ", " -u ", "mysql ", " -p", " is ", "- ", "value", "export A_KEY="),
+        *("secrets", '":{"', "\\n", "name", "kind: Secret", "data"),
         *(VALUE, "x", "c0nf igured", "é", "***", "true", *"=:,;&@/\\\"'()[]{}| \t\n\r"),
     ]
 )

@@ -52,6 +52,13 @@ async def test_a_labelled_log_gets_its_cause(app, name):
         assert answer["outcome"] != "succeeded"
 
 
+async def test_a_whole_log_in_one_json_line_counts_as_one_line(app):
+    wrapped = json.dumps({"log": "25/01/02 10:00:00 INFO Loader: Read a file\n" * 10_000})
+    error = 'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space'
+    cause = (await diagnose(app, f"{wrapped}\n{error}\n{wrapped}"))["cause"]
+    assert cause["evidence"].startswith(f"[log_text, line 2] {error}")
+
+
 async def test_evidence_names_its_line_and_the_users_frame(app):
     cause = (await diagnose(app, CASES["heap-oom-behind-fetchfailed"].log))["cause"]
     assert cause["evidence"].startswith("[log_text, line 5] 20/06/12 03:14:34 WARN TaskSetManager")

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from appliance.diagnosis.failures import figures, patterns
 from appliance.diagnosis.failures.milestones import Milestone
-from appliance.diagnosis.failures.plain_text import plain
+from appliance.diagnosis.failures.plain_text import SAME_LINE, plain
 from appliance.diagnosis.failures.records import DATA, Record, RecordReader
 from appliance.diagnosis.failures.rule import FailureRule, Wording
 
@@ -20,6 +20,7 @@ BLOCK_CHARS = 16 * 1024
 WHOLE_BLOCKS = 16
 """A log of at most this many blocks is read whole."""
 EDGE_BLOCKS = 2
+LONG_BLOCK_CHARS = 4 * BLOCK_CHARS
 TRACE_BLOCKS = 10
 """Room for the 1,024 frames that a JVM prints of one exception."""
 _LINE_END = re.compile(r"\r\0?\n|[\r\n]")
@@ -85,7 +86,7 @@ class Scanner:
 
     def _excerpts(self, log: str) -> Iterator[tuple[int, str]]:
         """Runs of blocks worth reading, each with the number of its first line."""
-        bounds = list(_blocks(log))
+        log, bounds = _in_blocks(log)
         chosen = (
             set(range(len(bounds))) if len(bounds) <= WHOLE_BLOCKS else self._edges(log, bounds)
         )
@@ -95,7 +96,7 @@ class Scanner:
             while last + 1 in chosen:
                 last += 1
             start, end = bounds[first][0], bounds[last][1]
-            line += log.count("\n", counted, start)
+            line += log.count("\n", counted, start) - log.count(SAME_LINE, counted, start)
             counted = start
             yield line, plain(log[start:end])
 
@@ -113,6 +114,16 @@ class Scanner:
                 edges.update(range(block, following))  # One trace may join the two.
         # A record may begin in the block before, and its trace may run into the next.
         return {b + step for b in edges for step in (-1, 0, 1) if 0 <= b + step < len(bounds)}
+
+
+def _in_blocks(log: str) -> tuple[str, list[tuple[int, int]]]:
+    """One JSON line may hold a whole log, so a long one is written out before it is divided."""
+    bounds = list(_blocks(log))
+    if all(end - start <= LONG_BLOCK_CHARS for start, end in bounds):
+        return log, bounds
+    blocks = (log[start:end] for start, end in bounds)
+    log = "".join(plain(block) if len(block) > LONG_BLOCK_CHARS else block for block in blocks)
+    return log, list(_blocks(log))
 
 
 def _blocks(log: str) -> Iterator[tuple[int, int]]:

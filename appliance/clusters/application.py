@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, PlainSerializer, StringConstraints
 
 Outcome = Literal["pending", "running", "succeeded", "failed", "killed", "unknown"]
-ENDED: frozenset[Outcome] = frozenset({"succeeded", "failed", "killed"})
 
 AppId = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[A-Za-z0-9][\w.-]*$")

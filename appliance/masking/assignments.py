@@ -38,8 +38,8 @@ def assigned_secrets(text: bytes) -> Iterator[Span]:
             or reader.beside(mention, end)
         )
     for start, end in strings.found:
-        for first, last in assigned_secrets(with_real_breaks(text[start:end])):
-            yield start + first, start + last
+        for lines in with_real_breaks(text[start:end]):
+            yield from ((start + first, start + last) for first, last in assigned_secrets(lines))
 
 
 class _Reader:

@@ -17,6 +17,7 @@ _NEXT_PART = matcher(
 )
 _ENDS_KEY = matcher(rf"{QUOTE} ?:")
 _OPENS_BLOCK = matcher(rf":[ \t]*+(?={BREAK})")
+_MARGIN = matcher(r'[\n"]( *+(?:- )?)\Z')  # Of a line, or of the first line in a JSON string
 _BLOCK_LINE = matcher(rf"(?:{BREAK})++( *+)(?:- )?(?:([\w./-]++): ++)?([^\r\n]*+)")
 _KIND = matcher(rf"kind{QUOTE}? ?: ?{QUOTE}?$")
 _VERSION_FOLLOWS = matcher(rf"{QUOTE}?,?{GAP}{QUOTE}?apiVersion")
@@ -64,8 +65,10 @@ class Members:
         """Each string at any depth, with the key nearest to it."""
         if opening := _OPENS_OBJECT.match(self._text, end):
             yield from self._in_braces(opening.end())
-        elif mention.starts_line and (opening := _OPENS_BLOCK.match(self._text, end)):
-            yield from self._indented(opening.end(), len(mention.before.rpartition(b"\n")[2]))
+        elif (opening := _OPENS_BLOCK.match(self._text, end)) and (
+            margin := _MARGIN.search(mention.before)
+        ):
+            yield from self._indented(opening.end(), len(margin[1]))
 
     def _in_braces(self, at: int) -> Iterator[tuple[str, Span]]:
         text, key, depth = self._text, "", 0

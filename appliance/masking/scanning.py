@@ -12,7 +12,7 @@ Pattern = re.Pattern[bytes]
 QUOTE = r"""(?:\\{0,7}["']|&quot;|&#34;|&#39;)"""
 """Also as it looks inside JSON strings, or in HTML."""
 GAP = r"(?:\s|\\[nrt]){0,200}+"
-BREAK = r"\r{0,3}+\n"
+BREAK = r"\r{0,5}+\n"
 """Also as `with_real_breaks` writes an escaped CRLF."""
 WIDE_COLON = "\N{FULLWIDTH COLON}"
 

@@ -1,10 +1,11 @@
 """Finds the JSON strings that hold several lines, such as a YAML file, to be read as lines."""
 
 import re
+from collections.abc import Iterator
 
 from appliance.masking.scanning import Span
 
-_ENDS_KEY_OR_LINE = re.compile(rb""":|(?:\\"|')?\\[rn]""")
+_ENDS_KEY_OR_LINE = re.compile(rb""":|(?:\\{1,3}"|')?\\{1,2}[rn]""")
 _REST_OF_STRING = re.compile(rb'(?:[^"\\\n]|\\.)*+')
 # Not the quote that opens a value, as in 'user: "bob"\npassword: "x"'
 _CLOSING_QUOTE = re.compile(rb'(?<![:=] )(?<![:=])"(?:[\s,)\]}]|$)')
@@ -37,10 +38,13 @@ class MultilineStrings:
         while (start := text.rfind(b'"', floor, start)) > 0 and text[start - 1 : start] == b"\\":
             pass
         string = text[start + 1 : end] if start >= 0 else b""
-        if b"\n" not in string and b"\n" in with_real_breaks(string):
+        if b"\n" not in string and rb"\n" in string:
             self.found.append((start + 1, end))
 
 
-def with_real_breaks(string: bytes) -> bytes:
-    """Every byte keeps its place, so a span in the result is a span in the string."""
-    return _ESCAPE.sub(lambda escape: _BREAKS.get(escape[0], escape[0]), string)
+def with_real_breaks(string: bytes) -> Iterator[bytes]:
+    """Each way to read it. Every byte keeps its place, so a span in one is a span in the string."""
+    lines = _ESCAPE.sub(lambda escape: _BREAKS.get(escape[0], escape[0]), string)
+    yield lines
+    if rb"\\n" in lines:  # A backslash in a password, or a line break in JSON that is quoted again
+        yield lines.replace(rb"\\n", b"\r\r\n").replace(rb"\\r", b"\r\r\r")

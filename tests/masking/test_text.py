@@ -296,6 +296,14 @@ def test_a_docker_login_is_masked_in_text_and_in_data(user):
     assert MASKER.data([login]) == [config("***")]
 
 
+def test_a_json_log_line_shelters_no_spelling():
+    for spelling in SPELLINGS:
+        line = json.dumps({"msg": f"Read:\n{spelling}\nDone", "level": "INFO"}, ensure_ascii=False)
+        masked = MASKER.text(line.replace("§", VALUE))
+        assert VALUE not in masked
+        assert json.loads(masked)["level"] == "INFO"
+
+
 def test_overlapping_configured_values_are_both_masked():
     assert Masker(["abcdefgh", "efghijkl"]).text("1 abcdefghijkl 2") == "1 *** 2"
 

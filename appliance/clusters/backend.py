@@ -34,6 +34,10 @@ class Backend(ABC):
     @abstractmethod
     async def status(self, app_id: str) -> Status: ...
 
+    async def confirmed_status(self, app_id: str) -> Status:
+        """To act on: an outage is raised, where `status` would fall back on an event log."""
+        return await self.status(app_id)
+
     @abstractmethod
     async def spark(self, app_id: str, attempt: str | None = None) -> SparkApi:
         """Spark's REST API for one attempt, by default the latest; live where that is possible."""
@@ -42,7 +46,7 @@ class Backend(ABC):
         self._refuse("has no container logs")
 
     async def kill(self, app_id: str) -> None:
-        """Asks for the end; `status` confirms it."""
+        """Asks for the end; `confirmed_status` confirms it."""
         self._refuse("cannot kill applications")
 
     @property

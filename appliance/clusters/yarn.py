@@ -61,10 +61,15 @@ class YarnBackend(Backend):
 
     async def status(self, app_id: str) -> Status:
         try:
-            report, attempts = await asyncio.gather(self._report(app_id), self._rm.attempts(app_id))
+            return await self._reported_status(app_id)
         except (NotFound, InvalidArgument, UpstreamUnavailable) as error:
             return await self._status_without_yarn(app_id, error)
-        return yarn_reports.status(report, attempts)
+
+    async def confirmed_status(self, app_id: str) -> Status:
+        try:
+            return await self._reported_status(app_id)
+        except (NotFound, InvalidArgument) as error:
+            return await self._status_without_yarn(app_id, error)
 
     async def logs(self, app_id: str, query: LogQuery, masker: Masker) -> Logs:
         return await self._logs.read(app_id, query, masker)
@@ -88,6 +93,21 @@ class YarnBackend(Backend):
         except NotFound as error:
             raise outage or _not_started(report) or error from None
 
+    async def _reported_status(self, app_id: str) -> Status:
+        async def attempts_or_fault() -> list[Record] | ApplianceError:
+            try:
+                return await self._rm.attempts(app_id)
+            except ApplianceError as error:
+                return error
+
+        report, attempts = await asyncio.gather(self._report(app_id), attempts_or_fault())
+        if isinstance(attempts, list):
+            return yarn_reports.status(report, attempts)
+        status = yarn_reports.status(report, [])
+        gap = f"Its attempts could not be read: {attempts.message}"
+        status.attempts, status.note = None, f"{status.note or ''} {gap}".strip()
+        return status
+
     async def _report(self, app_id: str) -> Record:
         """Callers that ask at the same time share one request. No report is kept."""
 
@@ -109,8 +129,8 @@ class YarnBackend(Backend):
                 "Read its logs instead, or ask the platform team to set shs_url.",
             )
         # Only a driver that signed off has closed its event log, so only that is worth a wait.
-        ended = report.get("finishedTime", 0) / 1000 if report.get("state") == "FINISHED" else 0
-        deadline = min(ended, time.time()) + HISTORY_LAG_SECONDS
+        ended = report.get("finishedTime") if report.get("state") == "FINISHED" else None
+        deadline = min((ended or 0) / 1000, time.time()) + HISTORY_LAG_SECONDS
         while attempt is None and time.time() < deadline:
             with suppress(NotFound):
                 if (api := await self._history.open(app_id)).complete and _is_last(api, report):
@@ -127,7 +147,8 @@ class YarnBackend(Backend):
         except ApplianceError as second:
             raise (error if outage or isinstance(second, NotFound) else second) from None
         reason = error.message if outage else "The ResourceManager does not know this application."
-        status.note = f"{reason} {status.note or ''}".strip()
+        doubt = "YARN may be running another attempt." if outage and status.ended else None
+        status.note = " ".join(filter(None, [reason, status.note, doubt]))
         return status
 
 

@@ -42,10 +42,12 @@ class YarnListing:
             startedTimeEnd=_end(replace(query, older_than=None) if self._has_hidden else query),
         )
         self._has_hidden |= any(map(yarn_reports.is_hidden, reports))
-        reports.sort(key=lambda report: (report.get("startedTime", 0), report["id"]), reverse=True)
+        reports.sort(
+            key=lambda report: (report.get("startedTime") or 0, report["id"]), reverse=True
+        )
         if query == ApplicationQuery(query.count):
             older = [start for start in self._known_starts if begin and start < begin]
-            starts = [report.get("startedTime", 0) for report in reports]
+            starts = [report.get("startedTime") or 0 for report in reports]
             self._known_starts = (starts + older)[:10_000]
         # YARN has applied the times to the hidden ones too.
         timeless = replace(query, since=None, until=None)

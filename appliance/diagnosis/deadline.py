@@ -20,7 +20,8 @@ class Deadline:
 
     async def bound(self, step: Awaitable[T]) -> T:
         try:
-            return await asyncio.wait_for(step, max(self._end - time.monotonic(), self._least))
+            async with asyncio.timeout(max(self._end - time.monotonic(), self._least)):
+                return await step
         except TimeoutError:
             raise TimedOut(
                 "The cluster's servers did not answer in time.",

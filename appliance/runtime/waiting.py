@@ -12,15 +12,15 @@ T = TypeVar("T")
 
 
 async def poll(
+    value: T,
     look: Callable[[], Awaitable[T]],
     done: Callable[[T], bool],
     seconds: float,
     stopping: asyncio.Event,
 ) -> T:
-    """The first value that is done, or the last one when time is up or the appliance stops."""
+    """Looks again until `value` is done, the time is up or the appliance stops."""
     deadline = time.monotonic() + seconds
     pause = 0.1
-    value = await look()
     while not done(value) and (left := deadline - time.monotonic()) > 0 and not stopping.is_set():
         with suppress(TimeoutError):
             await asyncio.wait_for(stopping.wait(), min(pause, left))

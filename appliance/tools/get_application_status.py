@@ -22,7 +22,8 @@ async def get_application_status(call: Call, args: Input) -> Status:
     """
     backend = call.backend(args.cluster_id)
     status = await poll(
-        lambda: backend.status(args.app_id),
+        await backend.status(args.app_id),
+        lambda: backend.confirmed_status(args.app_id),
         lambda status: status.ended,
         args.wait_seconds,
         call.services.stopping,

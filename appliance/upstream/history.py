@@ -5,6 +5,7 @@ Answers are shared between callers: read them, never change them.
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,9 @@ PARSED_BYTES_PER_BYTE = 3
 ENTRY_BYTES = 1024
 DESCRIPTION_BYTES = 4096
 UNDER_WAY = ("RUNNING", "ACTIVE")
+LISTS = ("", "jobs", "stages", "taskList", "allexecutors", "threads", "sql", "rdd")
+"""The last segments of the paths that answer with a list."""
+SPARKS_OWN_404 = re.compile(rb"(?i)no such app|unknown (?:app|job|stage|attempt|query)|no tasks")
 
 # One for the process, so that the bound holds however many clusters there are.
 _CACHE = AnswerCache()
@@ -46,7 +50,11 @@ class _Applications:
             headers = {"Cookie": self.cookie} if self.cookie else None
             async with self._turns(path):
                 response = await self.upstream.request(self.url + path, query, headers=headers)
+            if _is_bare_404(response) and not self.cookie:
+                await self._require_the_api()
             value = await _parse(response)
+            if not _has_sparks_shape(path, value):
+                raise self.not_spark()
             size = ENTRY_BYTES + len(response.body) * PARSED_BYTES_PER_BYTE
             return Answer(value, size, final=version is not None and is_settled(value))
 
@@ -57,6 +65,11 @@ class _Applications:
         if not isinstance(application, dict) or not application.get("attempts"):
             raise self.not_spark()
         return application
+
+    async def _require_the_api(self) -> None:
+        """A proxy with nothing behind it answers 404 too, but then also for the list."""
+        if _is_bare_404(await self.upstream.request(self.url, {"limit": 1})):
+            raise self.not_spark()
 
     def _turns(self, path: str) -> asyncio.Semaphore:
         """Spark's listen queue may hold only two new connections; a third stalls for a second."""
@@ -110,11 +123,9 @@ class HistoryServer:
 
     async def applications(self, **params: Param) -> list[dict[str, Any]]:
         try:
-            listing = await self._server.get("", params)
+            listing: list[dict[str, Any]] = await self._server.get("", params)
         except NotFound:
             raise self._server.not_spark() from None
-        if not isinstance(listing, list):
-            raise self._server.not_spark()
         return listing
 
     async def application(self, app_id: str) -> dict[str, Any]:
@@ -154,6 +165,20 @@ def is_settled(answer: Any) -> bool:
     return not any(isinstance(row, dict) and row.get("status") in UNDER_WAY for row in rows)
 
 
+def _is_bare_404(response: Response) -> bool:
+    return response.status == 404 and not SPARKS_OWN_404.search(response.body)
+
+
+def _has_sparks_shape(path: str, answer: Any) -> bool:
+    """A gateway may put its own JSON, with status 200, in place of any answer."""
+    name = path.rpartition("/")[2]
+    if isinstance(answer, list):
+        return name != "environment" and all(isinstance(row, dict) for row in answer)
+    if not isinstance(answer, dict) or name in LISTS:
+        return False
+    return name != "environment" or "sparkProperties" in answer
+
+
 def _choose_attempt(application: dict[str, Any], wanted: str | None) -> dict[str, Any]:
     attempts: list[dict[str, Any]] = application["attempts"]
     # Client mode has one attempt with no id, which YARN calls attempt 1.
@@ -173,6 +198,6 @@ async def _parse(response: Response) -> Any:
         try:
             # A parser written in C holds the GIL to the end; calling a hook lets go of it.
             return await asyncio.to_thread(json.loads, response.body, object_hook=lambda row: row)
-        except ValueError:
+        except (ValueError, RecursionError):
             pass  # Response.json words the error.
     return response.json()

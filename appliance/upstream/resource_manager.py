@@ -3,11 +3,13 @@
 import json
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from appliance import limits
-from appliance.errors import NotFound, UpstreamUnavailable
+from appliance.errors import InvalidArgument, NotFound, UpstreamDenied, UpstreamUnavailable
 from appliance.upstream.connections import CHECK_THE_SERVER
+from appliance.upstream.failover import first_answer
 from appliance.upstream.http import Params, Upstream
 from appliance.upstream.response import REDIRECTS, Response
 
@@ -30,6 +32,11 @@ def _with_every_child(pairs: list[tuple[str, Any]]) -> Record:
     return record
 
 
+def _rows(value: list[Record] | Record | None) -> list[Record]:
+    """Some of Hadoop's JSON writers give a list of one as that one."""
+    return [value] if isinstance(value, dict) else value or []
+
+
 class ResourceManager:
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
@@ -45,6 +52,8 @@ class ResourceManager:
 
     async def application(self, app_id: str) -> Record:
         report = self._member(await self.get(f"apps/{app_id}"), "app")
+        if "id" not in report:
+            raise self._not_yarn()
         # Behind a gateway that ends TLS, only this link tells how the nodes are reached.
         scheme = (report.get("amContainerLogs") or "").partition("://")[0]
         if scheme in ("http", "https"):
@@ -53,7 +62,7 @@ class ResourceManager:
 
     async def attempts(self, app_id: str) -> list[Record]:
         answer = self._member(await self.get(f"apps/{app_id}/appattempts"), "appAttempts")
-        attempts = sorted(answer.get("appAttempt") or [], key=lambda attempt: attempt["id"])
+        attempts = sorted(_rows(answer.get("appAttempt")), key=lambda attempt: attempt["id"])
         self._admit(attempt.get("nodeHttpAddress") for attempt in attempts)
         return attempts
 
@@ -90,32 +99,51 @@ class ResourceManager:
             return json.loads(response.body, object_pairs_hook=_with_every_child)
         return answer
 
-    async def request(self, path: str, params: Params | None = None, **options: Any) -> Response:
-        """Only for requests that are safe to repeat, since each server may be asked."""
+    async def request(
+        self, path: str, params: Params | None = None, *, is_standard: bool = True, **options: Any
+    ) -> Response:
+        """Only for requests that are safe to repeat, since each server may be asked.
+
+        The answer of a route that is not standard says nothing about the server's health.
+        """
         servers = sorted(self._upstream.cluster.rm_url, key=lambda url: url != self.url)
         # A standby's redirect can drop the query (Hadoop 2.7), so ask the other server afresh.
         options.setdefault("redirects", 0 if len(servers) > 1 else limits.UPSTREAM_REDIRECTS)
-        faults = []
-        for server in servers:
-            try:
-                url = f"{api_root(server)}/{path}"
-                response = await self._upstream.request(url, params, **options)
-            except UpstreamUnavailable as error:
-                faults.append(error.message)
-                continue
+
+        async def ask(server: str) -> Response:
+            response = await self._upstream.request(f"{api_root(server)}/{path}", params, **options)
             if response.status in REDIRECTS or "refresh" in response.headers:
-                faults.append(f"{server} is on standby or redirects elsewhere.")
-            elif response.status in (502, 503, 504) and len(servers) > 1:
-                faults.append(f"{server} answered {response.status}.")
-            else:
-                self.url = server
-                return response
-        raise UpstreamUnavailable(
-            f"No active ResourceManager answered. {' '.join(faults)}", CHECK_THE_SERVER
-        )
+                raise UpstreamUnavailable(
+                    f"{server} is on standby or redirects elsewhere.", CHECK_THE_SERVER
+                )
+            if is_standard:
+                await self._require_health(server, response)
+            return response
+
+        try:
+            self.url, response = await first_answer(servers, ask)
+        except UpstreamUnavailable as error:
+            raise UpstreamUnavailable(
+                f"No active ResourceManager answered. {error.message}", error.hint
+            ) from None
+        return response
+
+    async def _require_health(self, server: str, response: Response) -> None:
+        """Raises for an answer that another server might better. It would repeat a refusal."""
+        if response.status == 404 and b"RemoteException" not in response.body:
+            # A proxy with nothing behind it answers 404 too, but then also for the list.
+            listing = await self._upstream.request(f"{api_root(server)}/apps", {"limit": 1})
+            if listing.status != 200:
+                raise UpstreamUnavailable(
+                    f"{server} has no ResourceManager's API.",
+                    "It may be down behind a proxy; if it lasts, have rm_url checked.",
+                )
+        with suppress(NotFound, UpstreamDenied, InvalidArgument):
+            if response.checked().is_page:
+                response.json()  # Words the error.
 
     async def _collection(self, path: str, item: str, params: Params | None = None) -> list[Record]:
-        return (await self._section(path, path, params)).get(item) or []
+        return _rows((await self._section(path, path, params)).get(item))
 
     async def _section(self, path: str, key: str, params: Params | None = None) -> Record:
         try:
@@ -129,7 +157,10 @@ class ResourceManager:
         """Hadoop writes an empty collection as null or {}, but always under its key."""
         if isinstance(answer, dict) and key in answer and isinstance(answer[key], dict | None):
             return answer[key] or {}
-        raise UpstreamUnavailable(
+        raise self._not_yarn()
+
+    def _not_yarn(self) -> UpstreamUnavailable:
+        return UpstreamUnavailable(
             f"{self.url} did not answer as a ResourceManager does.", CHECK_THE_SERVER
         )
 

@@ -1,16 +1,24 @@
 """An upstream answer, read up to a limit, and the error that each status means."""
 
+import asyncio
+import io
 import re
+import zlib
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any, Self
 
 import httpx
 import orjson
 
+from appliance import limits
 from appliance.errors import InvalidArgument, NotFound, UpstreamDenied, UpstreamUnavailable
 from appliance.upstream.connections import CHECK_THE_SERVER, origin
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+COMPRESSIONS = ("gzip", "x-gzip", "deflate")
+GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+INFLATED_AT_ONCE = limits.MB
 
 
 @dataclass(frozen=True)
@@ -23,14 +31,20 @@ class Response:
 
     @classmethod
     async def read(cls, stream: httpx.Response, max_bytes: int) -> Self:
-        chunks, size = [], 0
-        async for chunk in stream.aiter_bytes():
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > max_bytes:
+        is_compressed = stream.headers.get("content-encoding", "").lower() in COMPRESSIONS
+        body, truncated = io.BytesIO(), False
+        async for chunk in _inflated(stream) if is_compressed else stream.aiter_raw():
+            body.write(chunk)
+            if truncated := body.tell() > max_bytes:
+                body.truncate(max_bytes)
                 break
-        body = b"".join(chunks)[:max_bytes]
-        return cls(stream.request.url, stream.status_code, stream.headers, body, size > max_bytes)
+        url = stream.request.url
+        return cls(url, stream.status_code, stream.headers, body.getvalue(), truncated)
+
+    @property
+    def is_page(self) -> bool:
+        """From a REST API, a sign that a proxy or a login form answered in its place."""
+        return self.body[:1000].lstrip().startswith(b"<")
 
     @property
     def text(self) -> str:
@@ -66,7 +80,7 @@ class Response:
             raise UpstreamDenied(
                 answer, "Ask the platform team to check this cluster's credentials and ACLs."
             )
-        if self.status == 400:
+        if self.status == 400 and not self.is_page:
             raise InvalidArgument(answer, "Correct the arguments that the server names.")
         if self.pause_asked:
             raise UpstreamUnavailable(answer, f"Try again in {self.pause_asked} s, as it asks.")
@@ -85,9 +99,26 @@ class Response:
         """Hadoop's error message or a short plain one. It is never cut, so it can be masked."""
         if self.status in REDIRECTS:
             return ", a redirect that loops or leaves the cluster's hosts."
-        if len(self.body) > 2000 or self.body.lstrip().startswith(b"<") or not self.body:
+        if len(self.body) > 2000 or self.is_page or not self.body:
             return "."
         try:
             return f": {orjson.loads(self.body)['RemoteException']['message']}"
         except (orjson.JSONDecodeError, KeyError, TypeError):
             return f": {self.text.strip()}"
+
+
+async def _inflated(stream: httpx.Response) -> AsyncIterator[bytes]:
+    """In small pieces: httpx inflates all that has arrived, which may be a thousand times more."""
+    inflater, has_body = zlib.decompressobj(GZIP_OR_ZLIB), False
+    async for chunk in stream.aiter_raw():
+        has_body = True
+        try:
+            piece = inflater.decompress(chunk, INFLATED_AT_ONCE)
+            while piece:
+                yield piece
+                await asyncio.sleep(0)
+                piece = inflater.decompress(inflater.unconsumed_tail, INFLATED_AT_ONCE)
+        except zlib.error as error:
+            raise httpx.DecodingError(str(error)) from error
+    if has_body and not inflater.eof:
+        raise httpx.DecodingError("The compressed body has no end.")

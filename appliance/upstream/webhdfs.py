@@ -12,6 +12,7 @@ from appliance import limits
 from appliance.config.cluster import Cluster
 from appliance.errors import UpstreamUnavailable
 from appliance.upstream.connections import CHECK_THE_SERVER
+from appliance.upstream.failover import first_answer
 from appliance.upstream.hadoop_settings import namenode_urls
 from appliance.upstream.http import Upstream
 from appliance.upstream.response import Response
@@ -63,25 +64,28 @@ class WebHdfs:
 
     async def _ask(self, method: str, uri: str, **params: str) -> Response:
         """Every operation used here is safe to repeat on the next NameNode."""
-        failures = []
-        for namenode in await self._known_namenodes():
+
+        async def ask(namenode: str) -> Response:
             url = f"{namenode.removesuffix('/webhdfs/v1')}/webhdfs/v1{quote(urlsplit(uri).path)}"
-            try:
-                answer = await self._upstream.request(url, params, method=method, redirects=0)
-            except UpstreamUnavailable as error:
-                failures.append(error.message)
-                continue
+            answer = await self._upstream.request(url, params, method=method, redirects=0)
             if answer.status >= 500:
-                failures.append(f"{namenode} answered {answer.status}.")
-            elif answer.status >= 400 and any(name in answer.body for name in NOT_ACTIVE):
-                failures.append(f"{namenode} is not active.")
-            else:
-                self._namenodes = [namenode, *(n for n in self._namenodes if n != namenode)]
-                return answer
-        raise UpstreamUnavailable(
-            f"No NameNode answered. {' '.join(failures)}",
-            CHECK_THE_SERVER if self._cluster.webhdfs_url else DERIVED_ADDRESS,
-        )
+                raise UpstreamUnavailable(f"{namenode} answered {answer.status}.", CHECK_THE_SERVER)
+            if answer.status >= 400 and any(name in answer.body for name in NOT_ACTIVE):
+                raise UpstreamUnavailable(f"{namenode} is not active.", CHECK_THE_SERVER)
+            if answer.status == 404 and not _no_such_file(answer):
+                raise _not_webhdfs(answer)
+            return answer
+
+        namenodes = await self._known_namenodes()
+        try:
+            active, answer = await first_answer(namenodes, ask)
+        except UpstreamUnavailable as error:
+            raise UpstreamUnavailable(
+                f"No NameNode answered. {error.message}",
+                error.hint if self._cluster.webhdfs_url else DERIVED_ADDRESS,
+            ) from None
+        self._namenodes = [active, *(other for other in namenodes if other != active)]
+        return answer
 
     async def _follow(self, answer: Response, **options: Any) -> Response:
         target = answer.redirect

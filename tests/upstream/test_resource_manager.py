@@ -103,6 +103,10 @@ async def test_a_private_ca_is_trusted_only_where_it_is_configured(app, rm):
         (307, "", {"Location": "/ws/v1/cluster/apps"}),
         (200, "This is standby RM.", {"Refresh": "3; url=/"}),
         (503, ""),
+        (500, ""),
+        (429, ""),
+        (404, "404 page not found"),
+        "<html>Down for maintenance</html>",
         None,
     ],
 )
@@ -136,6 +140,7 @@ def truncated(request):
         (lambda request: (200, "junk", {"Content-Encoding": "gzip"}), "upstream_unavailable"),
         (lambda request: (302, "", {"Location": request.path}), "upstream_unavailable"),
         (lambda request: (404, "<html>No route</html>"), "upstream_unavailable"),
+        (lambda request: (400, "<html>Plain HTTP on an HTTPS port</html>"), "upstream_unavailable"),
         (lambda request: (429, "Slow down"), "upstream_unavailable"),
         (lambda request: (503, "Busy"), "upstream_unavailable"),
         (lambda request: (401, "Who are you?"), "upstream_denied"),
@@ -185,7 +190,7 @@ async def test_a_secret_that_a_server_echoes_is_masked(app, rm):
 async def test_not_found_needs_every_source_to_say_so(
     app, rm, servers, yarn_status, history_status, code
 ):
-    rm.handler = lambda request: (yarn_status, "")
-    servers[1].handler = lambda request: (history_status, "")
+    rm.handler = lambda request: (yarn_status, {"RemoteException": {"message": "no app"}})
+    servers[1].handler = lambda request: (history_status, "no such app")
     for tool in ("get_application_status", "fetch_spark_metrics"):
         assert (await app.error(tool, cluster_id="with-history", app_id=APP["id"]))["code"] == code

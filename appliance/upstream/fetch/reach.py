@@ -15,6 +15,9 @@ from appliance.upstream.fetch.refusals import USE_THE_TOOLS, check_request
 from appliance.upstream.fetch.target import Target
 from appliance.upstream.http import Upstream
 
+NODE_LOOKUP_SECONDS = 3
+"""How long a silent ResourceManager may hold up a URL that an allowlist opens anyway."""
+
 
 def _routes(*roots: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{'|'.join(roots)})(?:/(?:[\w.:@+-]|%3[Aa]|%40)+)*/?", re.ASCII)
@@ -71,9 +74,10 @@ class Reach:
             return servers[0][0]
         if not servers and method in READ_METHODS and NODE.fullmatch(target.path):
             try:
-                if node := await self._node(target):
-                    return node
-            except ApplianceError:
+                async with asyncio.timeout(NODE_LOOKUP_SECONDS if allowed else None):
+                    if node := await self._node(target):
+                        return node
+            except (ApplianceError, TimeoutError):
                 if not allowed:
                     raise
         if not allowed:

@@ -18,6 +18,7 @@ from appliance.upstream.logs.tail import Tail
 from appliance.upstream.response import Response
 
 ACCEPT = {"Accept": "text/plain, text/html, */*;q=0.5"}
+CHECK_THE_SETTING = "Ask the platform team to set or check log_server_url in the cluster's file."
 MISSING_ROUTE_SECONDS = 600
 # An answer is larger than its tail: HTML escapes characters, and each rolled block has a tail.
 ANSWER_FACTOR = 8
@@ -37,6 +38,7 @@ class LogReader:
         candidates.sort(key=lambda route: route.root in self._missing_routes)
         search = _Search(self._upstream, name, window)
         failures: list[ApplianceError] = []
+        heard: set[str] = set()
         for route in candidates:
             if not search.is_worth_asking(route.url):
                 continue
@@ -44,12 +46,19 @@ class LogReader:
                 return await search.follow(route.url)
             except ApplianceError as error:
                 failures.append(error)
-                if isinstance(error, NoSuchRoute) and search.last_path == route.url.path:
+                if not isinstance(error, NoSuchRoute):
+                    heard.add(origin(search.last))
+                elif search.last.path == route.url.path:
                     self._missing_routes[route.root] = True
         if all(isinstance(error, NoSuchRoute) for error in failures):
             raise UpstreamUnavailable(
                 f"No NodeManager or log server offers the logs of {container.id}.",
-                "Ask the platform team to set or check log_server_url in the cluster's file.",
+                CHECK_THE_SETTING,
+            )
+        if aggregated and self.server and origin(httpx.URL(self.server)) not in heard:
+            # That the node has deleted its copy says nothing about the aggregated one.
+            failures.append(
+                UpstreamUnavailable(f"{self.server} has no route to this log.", CHECK_THE_SETTING)
             )
         raise verdict(f"Cannot read {name} of {container.id}.", failures)
 
@@ -77,7 +86,7 @@ class _Search:
         self._window = window
         self._asked: set[tuple[str, str]] = set()
         self._silent: dict[str, UpstreamUnavailable] = {}
-        self.last_path = ""
+        self.last = httpx.URL()
 
     def is_worth_asking(self, url: httpx.URL) -> bool:
         return origin(url) not in self._silent and (origin(url), url.path) not in self._asked
@@ -101,7 +110,7 @@ class _Search:
         if earlier := self._silent.get(origin(url)):
             raise earlier
         self._asked.add((origin(url), url.path))
-        self.last_path = url.path
+        self.last = url
         max_bytes = self._window * ANSWER_FACTOR + limits.MB
         try:
             return await self._upstream.request(

@@ -58,13 +58,20 @@ def masked_json(encoded: bytes, masker: Masker) -> bytes:
 
 def _page_of_lines(lines: IO[bytes], offset: int, masker: Masker) -> Page:
     _check_offset(offset, size := lines.seek(0, io.SEEK_END))
-    lines.seek(offset)
+    offset = lines.seek(_line_start(lines, offset) if offset < size else size)
     chunk = lines.read(limits.ARTIFACT_PAGE_BYTES)
     if not chunk.endswith(b"\n"):
         chunk += lines.readline(LONGEST_LINE)
     page = _page(chunk, offset, size)
     text = masked_lines((page.text or "").encode(), masker).decode()
     return Page(size, text=text, next_offset=page.next_offset)
+
+
+def _line_start(lines: IO[bytes], offset: int) -> int:
+    """A page that began inside a secret would show its rest. Only an endless line is entered."""
+    first = lines.seek(max(offset - LONGEST_LINE // 2, 0))
+    newline = lines.read(offset - first).rfind(b"\n")
+    return offset if first and newline < 0 else first + newline + 1
 
 
 def _page(chunk: bytes, offset: int, size: int) -> Page:

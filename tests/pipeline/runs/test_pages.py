@@ -46,6 +46,15 @@ def test_numbers_keep_their_digits_unless_they_are_secret():
     assert masked_lines(line, Masker(["90817263"])) == masked
 
 
+def test_an_offset_inside_a_line_gives_the_whole_line(tmp_path):
+    file, line = tmp_path / "train.jsonl", '{"text":"configured-since-then"}\n'
+    file.write_text(line * 2)
+    masker = Masker(["configured-since-then"])
+    for offset in range(2 * len(line) + 1):
+        remaining = 2 - offset // len(line)
+        assert read_page(file, offset, masker).text == '{"text":"***"}\n' * remaining
+
+
 def test_a_new_secret_is_masked_even_across_the_pages_of_a_json_artifact(tmp_path):
     secret = "configured-since-then"
     record = {"a": "." * (limits.ARTIFACT_PAGE_BYTES - 20), "b": secret, "c": ['password: "'] * 9}

@@ -111,7 +111,7 @@ def _predicate(node: exp.Expr, usage: Usage, negated: bool) -> Limits:
         return {} if negated else both
     if sign := _SIGNS.get(type(node)):
         return _comparison(node.this, _NEGATED[sign] if negated else sign, node.expression, usage)
-    column = usage.column(node.this) if isinstance(node, exp.In | exp.Is | exp.Like) else None
+    column = _column(node.this, usage) if isinstance(node, exp.In | exp.Is | exp.Like) else None
     if not column or negated:
         return {}
     if isinstance(node, exp.Is):
@@ -124,9 +124,9 @@ def _predicate(node: exp.Expr, usage: Usage, negated: bool) -> Limits:
 
 
 def _comparison(left: exp.Expr, sign: str, right: exp.Expr, usage: Usage) -> Limits:
-    if not usage.column(left) or _is_constant(left, usage):
+    if not _column(left, usage) or _is_constant(left, usage):
         left, sign, right = right, _MIRRORED.get(sign, sign), left
-    column = usage.column(left)
+    column = _column(left, usage)
     if not column or sign.startswith("!") or not _is_constant(right, usage):
         return {}
     if sign == "<=>":
@@ -134,6 +134,18 @@ def _comparison(left: exp.Expr, sign: str, right: exp.Expr, usage: Usage) -> Lim
         is_literal = isinstance(bare(right), exp.Literal) or evaluate(right) is not None
         return {column: bounds if is_literal else union([bounds, NULL])}
     return {column: _bounds(column, sign, right)}
+
+
+def _column(node: exp.Expr, usage: Usage) -> Field | None:
+    """A bare column, or a date converted to a date: Spark drops that conversion."""
+    node = bare(node)
+    if isinstance(node, exp.Cast) and node.to.is_type("date"):
+        column = usage.column(node.this)
+    elif isinstance(node, exp.Anonymous) and node.name.lower() in ("date", "to_date"):
+        column = usage.column(node.expressions[0]) if len(node.expressions) == 1 else None
+    else:
+        return usage.column(node)
+    return column if column and column.type.name == "date" else None
 
 
 def _is_constant(node: exp.Expr, usage: Usage) -> bool:

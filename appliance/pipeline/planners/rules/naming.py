@@ -94,6 +94,12 @@ def suggests(holder: Column | Dataset, meaning: str) -> bool:
     return any(parts[-len(ending) :] == ending for parts in names for ending in endings)
 
 
+def mentions(column: Column, meaning: str) -> bool:
+    """Whether any part of its name is such a word."""
+    words = {parts_of(word) for word in spellings()["column"][meaning]}
+    return any((part,) in words for part in parts_of(column.name))
+
+
 def is_number(column: Column) -> bool:
     return column.type.partition("(")[0] in (*INTEGERS, "float", "double", "decimal")
 

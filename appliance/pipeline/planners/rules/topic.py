@@ -9,7 +9,7 @@ from appliance.pipeline.planners.rules.whole_requests import APPLICATION
 _IDENTIFIER = re.compile(r"[a-z0-9]_[a-z]|\d{4}-\d\d-\d\d", re.I)
 # Each group of kinds is one sign. It takes two signs, which a dataset's name gives alone.
 _SIGNS = (
-    ("count", "function", "row_count", "function_after", "superlative", "limit"),
+    ("count", "function", "row_count", "function_after", "superlative", "limit", "comparison"),
     ("day", "recent", "regularly", "to_date"),
     ("trigger", "deduplicate", "algorithm", "rolling", "null", "duplicates"),
     ("resource", "algorithm"),

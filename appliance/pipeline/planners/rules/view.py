@@ -77,7 +77,7 @@ class View:
         """The column that a date refers to when the request names none."""
         times = [ref for ref in self.columns() if naming.is_time(ref.column)]
         likely = [ref for ref in times if ref.column is self.base.partition_column] or times
-        if len(likely) != 1:
+        if len(likely) != 1 or self._is_aside(likely[0]):
             question = f"Which column of {self.base.id} tells the date?"
             raise Unclear(question, map(str, times or self.columns()))
         return likely[0]
@@ -88,6 +88,7 @@ class View:
     def finest_time(self) -> Ref:
         """The column that puts rows in order."""
         moments = [ref for ref in self.columns() if ref.column.type.startswith("timestamp")]
+        moments = [ref for ref in moments if not self._is_aside(ref)]
         return moments[0] if len(moments) == 1 else self.time()
 
     def sole_magnitude(self) -> Ref | None:
@@ -98,6 +99,10 @@ class View:
         numbers = (ref for ref in self.columns() if naming.is_magnitude(ref.column))
         found = [ref for ref in numbers if naming.suggests(ref.column, "money")]
         return found[0] if len(found) == 1 else None
+
+    def _is_aside(self, ref: Ref) -> bool:
+        """The patients of December are not those who were born in it."""
+        return ref.column is not self.base.partition_column and naming.mentions(ref.column, "aside")
 
     def _add_columns(self, dataset: Dataset, hop: int) -> None:
         def add(kind: str, key: Key, target: object, rank: int) -> None:

@@ -1,10 +1,19 @@
 """Asks where a settled query could still answer another question than the one that was put."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.building.shape import Shape
-from appliance.pipeline.planners.rules.phrases import Condition, Noun, Phrase, Ref, Unclear
+from appliance.pipeline.planners.rules.phrases import (
+    Condition,
+    Limit,
+    Noun,
+    Order,
+    Phrase,
+    Ref,
+    Unclear,
+)
 from appliance.pipeline.planners.rules.view import View
 
 
@@ -12,6 +21,7 @@ def check_shape(shape: Shape, phrases: Sequence[Phrase], used: list[Ref]) -> Non
     """`used` has the columns that its SQL names."""
     _check_total_or_each(shape, phrases)
     _check_some_or_all(shape, phrases)
+    _check_row_or_group(shape, phrases)
     _check_breakdown(shape)
     _check_accounts(shape, used)
 
@@ -24,6 +34,15 @@ def _check_some_or_all(shape: Shape, phrases: Sequence[Phrase]) -> None:
             f"Is one matching row of {shape.view.base.id} enough? Then say “with” and “or”. "
             "For all of them, none or both, give SQL."
         )
+
+
+def _check_row_or_group(shape: Shape, phrases: Sequence[Phrase]) -> None:
+    """The city of the largest order is not the city with the largest total."""
+    for order, noun in pairwise(p for p in phrases if not isinstance(p, Limit)):
+        is_graded = isinstance(order, Order) and order.ranks and isinstance(order.key, Noun)
+        is_base = isinstance(noun, Noun) and shape.is_base(noun) and not noun.is_plural
+        if is_graded and is_base and shape.measures:
+            raise Unclear("Are single rows ranked, or totals? Ask for the top row, or say “total”.")
 
 
 def _check_breakdown(shape: Shape) -> None:
@@ -49,6 +68,8 @@ def _check_total_or_each(shape: Shape, phrases: Sequence[Phrase]) -> None:
 
 def _check_accounts(shape: Shape, used: list[Ref]) -> None:
     view, base = shape.view, shape.view.base
+    if shape.markers & {"which", "which_ones"} and shape.measures and not shape.shown:
+        raise Unclear("Which of what is asked for? Say “top 1 <thing> by <column>”.")
     if "distinct" in shape.markers:
         raise Unclear("What is to be distinct?", map(str, view.columns()))
     if "sort" in shape.markers and not shape.orders:

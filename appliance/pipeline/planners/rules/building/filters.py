@@ -1,7 +1,8 @@
 """The conditions and periods of a request, as one WHERE."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from decimal import Decimal
+from itertools import pairwise, permutations
 
 from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.building.sql import Writer
@@ -11,6 +12,7 @@ from appliance.pipeline.planners.rules.phrases import (
     Period,
     Phrase,
     Ref,
+    Test,
     Unclear,
 )
 
@@ -23,16 +25,24 @@ def where(phrases: Sequence[Phrase], writer: Writer) -> str:
     conditions = [p for p in phrases if isinstance(p, Condition) and is_on_rows(p)]
     _check_precedence(phrases)
     _check_exclusions(phrases)
-    chosen = [
-        test.subject
-        for condition in conditions
-        for test in condition.tests
-        if condition.joint == "AND" and test.operator == "in" and not test.is_negated
-    ]
-    if twice := next((ref for ref in chosen if chosen.count(ref) > 1), None):
-        raise Unclear(f"{twice} is given two values. Is it either of them, or a result for each?")
+    _check_conflicts([test for c in conditions if c.joint == "AND" for test in c.tests])
     periods = _periods([p for p in phrases if isinstance(p, Period)], writer)
     return " AND ".join([*periods, *map(writer.condition, conditions)])
+
+
+def _check_conflicts(tests: list[Test]) -> None:
+    """Tests that no row can meet together are not meant of one row."""
+    for one, other in permutations((test for test in tests if not test.is_negated), 2):
+        if one.subject is other.subject and _conflict(one, other):
+            raise Unclear(
+                f"{one.subject} is given two values. Is it either of them, or a result for each?"
+            )
+
+
+def _conflict(one: Test, other: Test) -> bool:
+    if one.operator in (">", ">=") and other.operator in ("<", "<="):
+        return Decimal(one.values[0]) > Decimal(other.values[0])
+    return one.operator == other.operator and one.operator in ("in", "between", "starts", "ends")
 
 
 def _check_precedence(phrases: Sequence[Phrase]) -> None:

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from typing import TypeGuard
 
 from appliance.pipeline.planners.rules.building.filters import is_on_rows
-from appliance.pipeline.planners.rules.phrases import Marker, Measure, Noun, Phrase, Unclear
+from appliance.pipeline.planners.rules.phrases import (
+    Condition,
+    Group,
+    Marker,
+    Measure,
+    Noun,
+    Phrase,
+    Unclear,
+)
 
 AND, WITH = Marker("and"), Marker("with")
 
@@ -20,7 +28,11 @@ def check_neighbours(phrases: Sequence[Phrase], is_chinese: bool) -> None:
             "Must the rows meet both descriptions, or either? Join them with “and” or “or”."
         )
     row = [Phrase(), Phrase(), *phrases]
+    if row[-2] == AND and isinstance(row[-1], Noun) and row[-1].dataset and is_on_rows(row[-3]):
+        raise Unclear(f"Are the {row[-1].dataset} to be listed too? Ask for each on its own.")
     for earlier, before, phrase in zip(row, row[1:], phrases, strict=False):
+        if before == AND and _is_other_view(earlier, phrase):
+            raise Unclear("Is it a result for each group, or one for all? Ask for each on its own.")
         if _is_column(phrase) and before == WITH:
             raise Unclear(f"What is the condition on {phrase.ref}? Or is it a column to show?")
         is_run_on = _is_column(before) or (is_on_rows(before) and not is_chinese and not places)
@@ -30,6 +42,17 @@ def check_neighbours(phrases: Sequence[Phrase], is_chinese: bool) -> None:
             )
         if is_on_rows(phrase) and before == AND and _is_column(earlier):
             raise Unclear("Is the last column one to show? Begin a condition with “where”.")
+        if is_on_rows(phrase) and before == AND and isinstance(earlier, Measure):
+            raise Unclear("Is it a second figure, or a condition? Begin a condition with “where”.")
+
+
+def _is_other_view(left: Phrase, right: Phrase) -> bool:
+    """By city and overall; for all cities and for each city; by vip and not vip."""
+    if isinstance(right, Group):
+        return left == Marker("in_total") or left in right.nouns
+    if isinstance(left, Group) and isinstance(right, Condition):
+        return any(noun.ref is right.tests[0].subject for noun in left.nouns)
+    return isinstance(left, Group) and right == Marker("in_total")
 
 
 def _is_column(phrase: Phrase) -> TypeGuard[Noun]:

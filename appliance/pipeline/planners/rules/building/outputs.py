@@ -76,6 +76,8 @@ def _imply_measures(shape: Shape, has_key_filter: bool) -> None:
             raise Unclear(f"What is to be computed of {amounts[0].ref}?")
         counts = [m for m in shape.measures if m.function == "count"]
         sums = [shape.sum_of(noun) for noun in amounts]
+        if any(total in shape.measures for total in sums):
+            raise Unclear("One measure is asked for twice. Ask for each on its own.")
         is_first = bool(amounts) and shape.starts_with is amounts[0]
         shape.measures = (
             [*sums, *shape.measures] if is_first and counts else [*shape.measures, *sums]
@@ -91,9 +93,12 @@ def _imply_measures(shape: Shape, has_key_filter: bool) -> None:
 
 def _imply_count(shape: Shape, columns: list[Noun]) -> None:
     base = shape.view.base
-    is_listed = "list" in shape.markers and any(group.may_rank for group in shape.groups)
-    is_sorted = is_listed and any(
-        n.ref and naming.is_magnitude(n.ref.column) for n in shape.grouping
+    is_plain_by = any(group.may_rank for group in shape.groups)
+    is_counted = shape.markers & {"breakdown", "distribution", "in_total"}
+    is_sorted = (
+        is_plain_by
+        and not is_counted
+        and any(n.ref and naming.is_magnitude(n.ref.column) for n in shape.grouping)
     )
     datasets = {noun.dataset for noun in shape.nouns if not noun.is_place}
     if (

@@ -9,6 +9,7 @@ from appliance.pipeline.planners.rules.building.doubts import check_shape
 from appliance.pipeline.planners.rules.building.filters import where
 from appliance.pipeline.planners.rules.building.joins import from_clause, joined
 from appliance.pipeline.planners.rules.building.outputs import settle_outputs
+from appliance.pipeline.planners.rules.building.owners import check_owners
 from appliance.pipeline.planners.rules.building.ranking import is_ranking, settle_ranking
 from appliance.pipeline.planners.rules.building.shape import Shape, collect
 from appliance.pipeline.planners.rules.building.sql import Writer
@@ -37,6 +38,7 @@ def query(
     trial = Writer(view, [])
     _select(shape, phrases, trial, "")
     check_shape(shape, phrases, trial.used)
+    check_owners(phrases, view)
     grouped = [noun.ref for noun in shape.shown if noun.ref and shape.measures]
     source = from_clause(view, trial.used, grouped, notes)
     return _select(shape, phrases, Writer(view, notes, bool(joined(view, trial.used))), source)

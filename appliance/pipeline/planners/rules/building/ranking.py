@@ -4,7 +4,15 @@ from dataclasses import replace
 
 from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.building.shape import Shape
-from appliance.pipeline.planners.rules.phrases import WHEN, Limit, Measure, Noun, Order, Unclear
+from appliance.pipeline.planners.rules.phrases import (
+    WHEN,
+    Group,
+    Limit,
+    Measure,
+    Noun,
+    Order,
+    Unclear,
+)
 
 _DIRECTIONS = {"top": "desc", "front": "desc", "bottom": "asc"}
 
@@ -29,6 +37,9 @@ def settle_ranking(shape: Shape) -> None:
         raise Unclear("Which dates are meant?", ["yesterday", "last 7 days", "last month"])
     columns = [noun for noun in subjects if not shape.is_base(noun)]
     count = _count(shape, subjects)
+    extremes = [m for m in shape.measures if m.function in ("min", "max") and m != key]
+    if extremes and any(stated.ranks and stated.key for stated in shape.orders):
+        raise Unclear("There are two superlatives. By which one thing are they ranked?")
     if isinstance(key, Noun) and (is_of_rows or columns in ([], [key])):
         if shape.measures or shape.having or (shape.groups and not is_of_rows):
             raise Unclear("Is the measure over the top rows, or are its groups ranked? Give SQL.")
@@ -37,16 +48,33 @@ def settle_ranking(shape: Shape) -> None:
         key = key if isinstance(key, Measure) else _measure_of(shape, key)
         shape.add_measure(key)
         shape.shown = [*shape.grouping, *columns]
+        _check_absent(key, order, shape)
         if order.direction == "asc":
             shape.notes.append("Only those with at least one matching row are ranked.")
     else:
         raise Unclear("What is to be ranked?", map(str, shape.view.columns()))
     shape.ranked_within = shape.grouping if subjects else []
-    if any(noun.ref and naming.is_additive(noun.ref.column) for noun in shape.ranked_within):
+    if subjects and any(map(_may_be_key, shape.groups)):
         raise Unclear("By which one thing are they ranked?")
     shape.nouns = [noun for noun in shape.nouns if noun not in subjects]
     shape.groups, shape.orders, shape.limit = [], [replace(order, key=key)], Limit(count)
     shape.notes.append(f"Rows that tie for place {count} are not all shown.")
+
+
+def _may_be_key(group: Group) -> bool:
+    """Nobody wants the last 3 doctors of each salary."""
+    is_figure = naming.is_magnitude if group.may_rank else naming.is_additive
+    return any(noun.ref and is_figure(noun.ref.column) for noun in group.nouns)
+
+
+def _check_absent(key: Measure, order: Order, shape: Shape) -> None:
+    """The doctor with the fewest visits may well have none, and so be in no group."""
+    other = next((noun.dataset for noun in shape.shown if noun.dataset), None)
+    if other and key.function == "count" and order.direction == "asc":
+        raise Unclear(
+            f"Should {other} without any row of {shape.view.base.id} be included? That takes SQL; "
+            "else ask for the count of each, sorted ascending."
+        )
 
 
 def _sum_leading_amount(shape: Shape) -> None:
@@ -93,6 +121,8 @@ def _order(shape: Shape, subjects: list[Noun]) -> Order:
     if len(keys) > 1 or len(directions) > 1 or (end == "bottom" and directions == {"desc"}):
         raise Unclear("By which one thing, and in which direction, are the rows ranked?")
     key = keys[0] if keys else _implied_key(shape, subjects)
+    if isinstance(key, Measure) and key.function == "min" and not directions:
+        raise Unclear("Do the lowest come first, or the highest? Say “ascending” or “descending”.")
     if by_time := _stated_time(shape, key):
         key = by_time
     return Order(key, directions.pop() if directions else _DIRECTIONS.get(end, "desc"))
@@ -118,6 +148,10 @@ def _implied_key(shape: Shape, subjects: list[Noun]) -> Measure | Noun:
         if group.may_rank and len(group.nouns) == 1 and ref and naming.is_ordered(ref.column):
             shape.groups.remove(group)
             return group.nouns[0]
+        if _is_count_of_rows(group, shape):
+            shape.groups.remove(group)
+            shape.notes.append(f"They are ranked by their number of {shape.view.base.id}.")
+            return Measure("count")
     if len(shape.measures) == 1 and shape.groups and not subjects:
         return shape.measures[0]
     if len(subjects) == 1 and not shape.groups and not shape.measures:
@@ -132,6 +166,13 @@ def _implied_key(shape: Shape, subjects: list[Noun]) -> Measure | Noun:
     raise Unclear(
         "By what are they ranked?", [*map(str, numbers), f"number of {shape.view.base.id}"]
     )
+
+
+def _is_count_of_rows(group: Group, shape: Shape) -> bool:
+    """The top 5 cities by patients; but "by sales" may mean their money."""
+    noun, *others = group.nouns
+    is_rows = group.may_rank and not others and shape.is_base(noun) and noun.is_plural
+    return is_rows and not shape.measures and not naming.suggests(shape.view.base, "money")
 
 
 def _measure_of(shape: Shape, key: Noun) -> Measure:

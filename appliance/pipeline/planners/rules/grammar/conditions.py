@@ -33,6 +33,8 @@ def condition(cursor: Cursor) -> Condition | None:
     if not (first := _test(cursor, is_expected)):
         return None
     is_excluded = "except" in cursor.words.known[start]
+    if cursor.sentence.keys[start - 1] == "but" and first.operator == "in" and not first.is_negated:
+        raise Unclear("Are those left out, or the only ones kept? Say “except” or “and”.")
     tests = [first]
     while further := _alternative(cursor, tests[-1]):
         tests.append(further)
@@ -100,7 +102,9 @@ def _positive(cursor: Cursor, is_expected: bool) -> Test | None:
 def _of_column(cursor: Cursor, is_expected: bool) -> Test | None:
     is_stated = cursor.follows("with", "is", "except")
     is_had = cursor.follows("with") and cursor.sentence.keys[cursor.at - 1] in ("a", "an", "有")
-    sign = cursor.take("sign")
+    is_had = is_had and cursor.sentence.keys[cursor.at - 2] != "所"  # 所有 is "all".
+    is_asked_for = cursor.follows("count", "classifier", "marker", "filler") and not is_expected
+    start, sign = cursor.at, cursor.take("sign")
     if not (ref := column(cursor)):
         return None
     if sign:
@@ -108,11 +112,22 @@ def _of_column(cursor: Cursor, is_expected: bool) -> Test | None:
     if naming.is_time(ref.column) and cursor.peek(period):
         return None
     if found := predicate(cursor, ref, is_expected):
-        return found
+        return None if is_asked_for and _is_remark(cursor, start, found) else found
     if ref.column.type == "boolean" and (is_stated or cursor.peek(dataset)):
         return Test(ref, "in", (True,))
     is_optional = is_had and ref.column.type == "string" and ref.dataset is cursor.view.base
     return Test(ref, "null", is_negated=True) if is_optional else None
+
+
+def _is_remark(cursor: Cursor, start: int, test: Test) -> bool:
+    """In "which city is best" the column is what is asked for, and the word no value of it."""
+    if test.operator != "in" or not any(isinstance(one, Bare) for one in test.values):
+        return False
+    if cursor.sentence.is_chinese:
+        return not cursor.peek(lambda c: c.skip("possessive", "and") and not c.is_done)
+    is_introduced = any(isinstance(p, Noun | Measure) and p.dataset for p in cursor.phrases)
+    has_verb = any("is" in known for known in cursor.words.known[start : cursor.at])
+    return has_verb and not is_introduced
 
 
 @backtracks
@@ -144,6 +159,8 @@ def _known_value(cursor: Cursor) -> Test | None:
     ref, chosen = found[0][0], [typed(found[0][1], found[0][0])]
     while further := _further_value(cursor, ref):
         chosen.append(typed(further, ref))
+    if len(chosen) > 1 and {*chosen} == {*ref.column.meanings}:
+        raise Unclear(f"Those are all its values. For a result for each value, say “by {ref}”.")
     if not cursor.peek(lambda c: _of_column(c, is_expected=False)):
         cursor.names("column", lambda other: other is ref)  # The web channel.
     return Test(ref, "in", tuple(chosen))

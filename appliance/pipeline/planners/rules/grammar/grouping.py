@@ -47,7 +47,9 @@ def doer(cursor: Cursor) -> list[Phrase] | None:
 
 def _check_rate(cursor: Cursor, per: Noun) -> None:
     """Neither "revenue per unit" nor "average revenue per day" asks for groups."""
-    if per.ref and not per.dataset and naming.is_additive(per.ref.column):
+    is_divided = "per" in cursor.sentence.keys and not cursor.words.meanings("count")
+    is_figure = naming.is_magnitude if is_divided else naming.is_additive
+    if per.ref and not per.dataset and is_figure(per.ref.column):
         raise Unclear(f"Is it to be divided by {per.ref}? That takes SQL; to group, say “by”.")
     is_averaged = "avg" in cursor.words.meanings("function") and cursor.words.meanings("takings")
     if is_averaged and (per.unit or per.dataset not in (None, cursor.view.base.id)):

@@ -1,5 +1,6 @@
 """Counts, sums and the like, and conditions on them."""
 
+import re
 from dataclasses import replace
 
 from appliance.config.dataset import Dataset
@@ -8,15 +9,28 @@ from appliance.pipeline.planners.rules.grammar.conditions import condition
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks, several
 from appliance.pipeline.planners.rules.grammar.nouns import column, dataset
 from appliance.pipeline.planners.rules.grammar.periods import period
-from appliance.pipeline.planners.rules.grammar.predicates import compared
+from appliance.pipeline.planners.rules.grammar.predicates import compared, negation
 from appliance.pipeline.planners.rules.phrases import Condition, Measure, Ref, Unclear
 from appliance.pipeline.planners.rules.view import View
 
+_HEAD_COUNT = re.compile("人数|(?:多少|几)个?人")
 
+
+@backtracks
 def measures(cursor: Cursor) -> list[Measure] | None:
+    start = cursor.at
     if counted := _count_after(cursor) or _count_before(cursor):
-        return [counted]
+        is_of_heads = _HEAD_COUNT.search(cursor.text_from(start))
+        return None if is_of_heads and not _counts_people(counted, cursor.view) else [counted]
     return _functions_before(cursor) or _functions_after(cursor)
+
+
+def _counts_people(count: Measure, view: View) -> bool:
+    """下单人数 is no count of orders."""
+    if count.ref and not count.dataset:
+        column = count.ref.column
+        return naming.mentions(column, "person") or naming.suggests(column, "person")
+    return naming.suggests(view.datasets[count.dataset or view.base.id], "person")
 
 
 @backtracks
@@ -28,6 +42,8 @@ def measure(cursor: Cursor) -> Measure | None:
 
 def count_of(view: View, counted: Dataset | Ref, is_distinct: bool = False) -> Measure:
     if isinstance(counted, Ref):
+        if counted.column.type == "boolean" and not is_distinct:
+            raise Unclear(f"Are the rows counted where {counted} is true? Then say so.")
         if is_distinct or not naming.is_magnitude(counted.column):
             return Measure("count", counted, is_distinct=is_distinct)
         if naming.suggests(counted.column, "quantity"):
@@ -122,18 +138,27 @@ def _dataset_then_count(cursor: Cursor) -> bool:
 
 @backtracks
 def _functions_before(cursor: Cursor) -> list[Measure] | None:
-    is_superlative = cursor.sees("superlative", "recency")
+    cursor.literal("the")
+    start, is_superlative = cursor.at, cursor.sees("superlative", "recency")
     functions = several(cursor, _function)
+    is_by_time = any("recency" in known for known in cursor.words.known[start : cursor.at])
     cursor.take("of")
     cursor.literal("的")
     cursor.take("filler", "article")
     first = column(cursor) if functions else None
-    if not first or (is_superlative and cursor.peek(dataset)):
+    if not first or (is_superlative and cursor.peek(_ranked_rows)):
         return None  # The "highest price product" is a product.
     refs = [first, *(_further_numbers(cursor) or [])]
+    if is_by_time and any(naming.is_magnitude(ref.column) for ref in refs):
+        return None  # The latest price is not the highest.
     if functions == ["sum"] and not cursor.sees("function"):
         cursor.take("function_after", "sum")
     return _applied(functions, refs)
+
+
+def _ranked_rows(cursor: Cursor) -> Dataset | None:
+    cursor.literal("的")
+    return dataset(cursor)
 
 
 @backtracks
@@ -167,6 +192,8 @@ def _functions_after(cursor: Cursor) -> list[Measure] | None:
     refs = several(cursor, _magnitude)
     cursor.literal("的")
     functions = several(cursor, _function_after) if refs else []
+    if cursor.follows("superlative") and "哪" in cursor.sentence.keys:
+        return None  # 哪个商品价格最高 asks for the product.
     return _applied(functions, refs) if functions else None
 
 
@@ -194,7 +221,7 @@ def having(cursor: Cursor) -> Condition | None:
     if is_of_rows or not (subject := measure(cursor)) or cursor.peek(period):
         return None
     cursor.skip("is", "of")
-    is_negated = bool(cursor.take("not"))
+    is_negated = negation(cursor)
     test = compared(cursor, subject)
     return Condition((replace(test, is_negated=is_negated),)) if test else None
 

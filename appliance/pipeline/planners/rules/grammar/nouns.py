@@ -36,7 +36,8 @@ def time_column(cursor: Cursor) -> Ref | None:
 
 @backtracks
 def _after_its_dataset(cursor: Cursor) -> Ref | None:
-    if not (owner := dataset(cursor)):
+    is_asked_for = cursor.sentence.keys[: cursor.at][-2:-1] == ("哪",)  # 哪个客户的年龄最大.
+    if is_asked_for or not (owner := dataset(cursor)):
         return None
     # In 客户的国家 and "customer country" the dataset only qualifies; "customers age 30" names it.
     cursor.take("possessive")

@@ -5,6 +5,7 @@ from calendar import monthrange
 from dataclasses import replace
 from datetime import date, timedelta
 
+from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.grammar import dates
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
 from appliance.pipeline.planners.rules.grammar.dates import Written
@@ -28,11 +29,21 @@ def dated(cursor: Cursor) -> Period | None:
     if ref:
         cursor.skip("is")
         cursor.take("comparison", "=")
+    start = cursor.at
     if not (found := period(cursor, bare_year=bool(ref))):
         return None
     if not ref and cursor.sentence.is_chinese:
         ref = event(cursor)
+    if ref and naming.mentions(ref.column, "ahead") and _lacks_year(cursor, start):
+        raise Unclear(f"{ref} may lie in the future. Of which year?")
     return replace(found, ref=ref) if not is_bracketed or cursor.literal(")") else None
+
+
+def _lacks_year(cursor: Cursor, start: int) -> bool:
+    kinds = {kind for known in cursor.words.known[start : cursor.at] for kind in known}
+    text = cursor.text_from(start)
+    is_written = bool(kinds & {"month", "quarter", "half"} or re.search("[0-9]月", text))
+    return is_written and not ("relative" in kinds or re.search(dates.YEAR, text))
 
 
 def _is_listed(cursor: Cursor) -> bool:
@@ -103,6 +114,8 @@ def _closing(cursor: Cursor, opening: Written | Days, is_between: bool) -> Writt
 
 def _range(cursor: Cursor, opening: Written | Days, closing: Written | Days) -> Days:
     if isinstance(opening, Written) and isinstance(closing, Written) and not closing.year:
+        if not opening.month:
+            raise Unclear("In which year does the period end?")
         opening = opening.latest_by(cursor.today)
         wraps = (closing.month or 0) < (opening.month or 0)
         closing = replace(closing, year=(opening.year or 0) + wraps)
@@ -119,24 +132,25 @@ def _days(cursor: Cursor, span: Written | Days) -> Days:
 
 @backtracks
 def _span(cursor: Cursor, bare_year: bool) -> Written | Days | None:
+    is_current = cursor.sentence.keys[cursor.at - 1 : cursor.at] == ("this",)
     has_article = cursor.literal("the")
     today = cursor.today
     if back := cursor.take("day"):
         return today - int(back) * DAY, today - int(back) * DAY
     if unit := cursor.take("to_date"):
         return _whole(today, unit)[0], today
-    return (
-        dates.written(cursor, bare_year)
-        or _recent(cursor, has_article)
-        or _relative(cursor)
-        or _days_ago(cursor)
-    )
+    if not (written := dates.written(cursor, bare_year)):
+        return _recent(cursor, has_article) or _relative(cursor) or _days_ago(cursor)
+    if is_current and not written.year and written.latest_by(today).year != today.year:
+        raise Unclear("Of which year?", [str(today.year - 1), str(today.year)])
+    return written
 
 
 @backtracks
 def _recent(cursor: Cursor, has_article: bool) -> Days | None:
     """It ends today. "Last week" is a week of the calendar, but "the last week" is not."""
     is_rolling = has_article or not cursor.sees("relative")
+    is_previous = cursor.peek(lambda c: c.literal("previous"))
     is_announced = cursor.take("recent")
     cursor.literal("的")
     if is_announced and (short := cursor.match(_SHORT_DAYS)):
@@ -150,6 +164,10 @@ def _recent(cursor: Cursor, has_article: bool) -> Days | None:
         return None
     if not is_announced and not (count and cursor.literal("内")):
         return None
+    if count and (unit == "quarter" or (is_previous and unit != "day")):
+        raise Unclear(f"Are they whole {unit}s, or do they end today? Give the first and last day.")
+    if is_previous and unit != "day":
+        return None  # "The previous month" is one of the calendar.
     return _back(cursor.today, count or 1, unit) + DAY, cursor.today
 
 

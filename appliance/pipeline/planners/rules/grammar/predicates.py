@@ -15,8 +15,10 @@ from appliance.pipeline.planners.rules.words import is_han, spellings
 def predicate(cursor: Cursor, ref: Ref, is_expected: bool = False) -> Test | None:
     """Where a condition `is_expected`, the verb may be left out: with status paid."""
     has_verb = bool(cursor.take("is"))
-    is_negated = not cursor.peek(lambda c: _by_value(c, ref)) and bool(cursor.take("not"))
-    has_verb = bool(cursor.take("is")) or has_verb or is_negated
+    is_prefix = cursor.peek(lambda c: c.literal("不", "未"))  # 诊断不明 compares with no 明.
+    is_negated = not cursor.peek(lambda c: _by_value(c, ref)) and negation(cursor)
+    is_prefix = is_prefix and _sees_chinese(cursor)
+    has_verb = bool(cursor.take("is")) or has_verb or (is_negated and not is_prefix)
     has_verb = has_verb or (
         (is_expected or naming.is_number(ref.column)) and bool(cursor.take("of"))
     )
@@ -27,6 +29,11 @@ def predicate(cursor: Cursor, ref: Ref, is_expected: bool = False) -> Test | Non
         or _equal(cursor, ref, has_verb or (is_expected and not _sees_chinese(cursor)))
     )
     return replace(found, is_negated=found.is_negated != is_negated) if found else None
+
+
+def negation(cursor: Cursor) -> bool:
+    """不到 and 不足 are comparisons of their own."""
+    return not cursor.sees("comparison") and bool(cursor.take("not"))
 
 
 def _sees_chinese(cursor: Cursor) -> bool:

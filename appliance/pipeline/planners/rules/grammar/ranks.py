@@ -26,8 +26,9 @@ def limit(cursor: Cursor) -> Limit | None:
     if not end:
         is_year = count and 1990 <= count <= 2099
         is_rows = cursor.sees("classifier", "rows") or cursor.peek(dataset)
-        # "With 5 orders" is a condition.
-        if not count or is_year or not is_rows or any(map(_ends_a_lead, cursor.phrases[-1:])):
+        is_asked = cursor.phrases[-1:] == [Marker("which")] and cursor.peek(column)
+        is_led = any(map(_ends_a_lead, cursor.phrases[-1:]))  # "With 5 orders" is a condition.
+        if not count or is_year or is_led or not (is_rows or is_asked):
             return None
     elif not count and end not in ("top", "bottom"):
         return None
@@ -82,7 +83,7 @@ def _superlative(cursor: Cursor) -> Order | None:
         ]
         return Order(Noun(refs[0]), direction, ranks=True) if len(refs) == 1 else None
     if word := cursor.take("recency"):
-        ref = time_column(cursor)
+        ref = None if cursor.peek(dataset) else time_column(cursor)  # Orders, not order_date.
         return Order(Noun(ref) if ref else WHEN, word, ranks=True)
     if word := cursor.take("frequency"):
         return Order(count_of(cursor.view, cursor.view.base), word, ranks=True)

@@ -104,12 +104,28 @@ def _holds_sales(cursor: Cursor) -> bool:
     return any(map(naming.is_additive, columns)) and any(map(naming.is_time, columns))
 
 
+def _dangles(cursor: Cursor) -> bool:
+    """A preposition that leads to nothing changes what came before it: from March on."""
+    if not cursor.literal("on", "in", "at"):
+        return False
+    cursor.take("filler", "punctuation")
+    return cursor.is_done or cursor.sees("comma", "and", "by", "with", "sort")
+
+
+def _asks_when(cursor: Cursor) -> bool:
+    """In "when was", it begins no condition."""
+    is_verb_next = cursor.literal("when", "where") and (cursor.sees("is") or cursor.literal("did"))
+    return is_verb_next and not cursor.phrases
+
+
 def _word(cursor: Cursor) -> list[Phrase] | None:
     known = cursor.words.known[cursor.at]
     kinds = [k for k in ("marker", *_MARKERS, "write_mode", *MEANINGLESS, "trigger") if k in known]
     if "happened" in known and not _is_empty_verb(cursor):
         kinds.remove("happened")
-    if not kinds:
+    if "within" in known and cursor.peek(_dangles):
+        kinds.remove("within")
+    if not kinds or cursor.peek(_asks_when):
         return None
     kind = max(kinds, key=lambda kind: known[kind][1])
     meaning = cursor.take(kind) or ""

@@ -11,6 +11,7 @@ from appliance.pipeline.planners.rules.words import HAN, is_han
 
 _BARE = re.compile(rf"""(?:[^\s,;:()\[\]!?'"“”`<>=%*{HAN}。、]|:(?=\S))*[^\W{HAN}]""")
 _QUOTED_NUMBER = re.compile(r"""['"](-?[0-9]{1,30}(?:\.[0-9]{1,30})?)['"]""")
+_PARTICIPLE = re.compile(r"[a-z]+[a-df-z]ed")
 _OR_AHEAD = re.compile(r"(?:,\s*[^\s,]+){1,50},?\s+or\b", re.I)
 # A word of these kinds shapes the request, so it is a value only in quotes.
 _GRAMMAR = (
@@ -37,7 +38,15 @@ def value(cursor: Cursor, ref: Ref, in_list: bool = False) -> Value | None:
         word = cursor.take("boolean")
         return word == "true" if word else None
     found = text(cursor) if ref.column.type == "string" else None
-    return _among_meanings(found, ref) if found is not None and ref.column.meanings else found
+    if found is not None and ref.column.meanings:
+        return _among_meanings(found, ref)
+    return None if found is None or _tells_of_column(found, ref) else found
+
+
+def _tells_of_column(found: str, ref: Ref) -> bool:
+    """A status may be "shipped", but no drug is called "prescribed"."""
+    is_verb = isinstance(found, Bare) and _PARTICIPLE.fullmatch(found)
+    return bool(is_verb) and not naming.mentions(ref.column, "state")
 
 
 def typed(stored: str, ref: Ref) -> Value:

@@ -37,6 +37,11 @@ def _rows(value: list[Record] | Record | None) -> list[Record]:
     return [value] if isinstance(value, dict) else value or []
 
 
+def _not_yarn(server: str) -> UpstreamUnavailable:
+    message = f"{server} did not answer as a ResourceManager does."
+    return UpstreamUnavailable(message, CHECK_THE_SERVER)
+
+
 class ResourceManager:
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
@@ -51,9 +56,9 @@ class ResourceManager:
         return await self._collection("apps", "app", {"deSelects": "resourceRequests", **filters})
 
     async def application(self, app_id: str) -> Record:
-        report = self._member(await self.get(f"apps/{app_id}"), "app")
+        report = await self._get_member(f"apps/{app_id}", "app")
         if "id" not in report:
-            raise self._not_yarn()
+            raise _not_yarn(self.url)
         # Behind a gateway that ends TLS, only this link tells how the nodes are reached.
         scheme = (report.get("amContainerLogs") or "").partition("://")[0]
         if scheme in ("http", "https"):
@@ -61,7 +66,7 @@ class ResourceManager:
         return report
 
     async def attempts(self, app_id: str) -> list[Record]:
-        answer = self._member(await self.get(f"apps/{app_id}/appattempts"), "appAttempts")
+        answer = await self._get_member(f"apps/{app_id}/appattempts", "appAttempts")
         attempts = sorted(_rows(answer.get("appAttempt")), key=lambda attempt: attempt["id"])
         self._admit(attempt.get("nodeHttpAddress") for attempt in attempts)
         return attempts
@@ -81,7 +86,11 @@ class ResourceManager:
     async def kill(self, app_id: str) -> None:
         headers = {"Content-Type": "application/json", "X-XSRF-Header": "1"}
         response = await self.request(
-            f"apps/{app_id}/state", method="PUT", headers=headers, content=b'{"state":"KILLED"}'
+            f"apps/{app_id}/state",
+            key="state",
+            method="PUT",
+            headers=headers,
+            content=b'{"state":"KILLED"}',
         )
         response.checked()
 
@@ -92,19 +101,20 @@ class ResourceManager:
         scheme = self._node_scheme or self.url.partition("://")[0]
         return http_address if "://" in http_address else f"{scheme}://{http_address}"
 
-    async def get(self, path: str, params: Params | None = None) -> Any:
-        response = await self.request(path, params)
+    async def get(self, path: str, params: Params | None = None, *, key: str = "") -> Any:
+        response = await self.request(path, params, key=key)
         answer = response.json()
         if path == "scheduler" and b'"childQueues"' in response.body:
             return json.loads(response.body, object_pairs_hook=_with_every_child)
         return answer
 
     async def request(
-        self, path: str, params: Params | None = None, *, is_standard: bool = True, **options: Any
+        self, path: str, params: Params | None = None, *, key: str | None, **options: Any
     ) -> Response:
         """Only for requests that are safe to repeat, since each server may be asked.
 
-        The answer of a route that is not standard says nothing about the server's health.
+        A healthy server's answer holds `key`; "" stands for any. None is for a route that is not
+        Hadoop's own, whose answer says nothing about the server's health.
         """
         servers = sorted(self._upstream.cluster.rm_url, key=lambda url: url != self.url)
         # A standby's redirect can drop the query (Hadoop 2.7), so ask the other server afresh.
@@ -116,8 +126,8 @@ class ResourceManager:
                 raise UpstreamUnavailable(
                     f"{server} is on standby or redirects elsewhere.", CHECK_THE_SERVER
                 )
-            if is_standard:
-                await self._require_health(server, response)
+            if key is not None:
+                await self._require_health(server, response, key)
             return response
 
         try:
@@ -128,7 +138,7 @@ class ResourceManager:
             ) from None
         return response
 
-    async def _require_health(self, server: str, response: Response) -> None:
+    async def _require_health(self, server: str, response: Response, key: str) -> None:
         """Raises for an answer that another server might better. It would repeat a refusal."""
         if response.status == 404 and b"RemoteException" not in response.body:
             # A proxy with nothing behind it answers 404 too, but then also for the list.
@@ -141,28 +151,28 @@ class ResourceManager:
         with suppress(NotFound, UpstreamDenied, InvalidArgument):
             if response.checked().is_page:
                 response.json()  # Words the error.
+            if key and response.body and f'"{key}"'.encode() not in response.body:
+                raise _not_yarn(server)
 
     async def _collection(self, path: str, item: str, params: Params | None = None) -> list[Record]:
         return _rows((await self._section(path, path, params)).get(item))
 
     async def _section(self, path: str, key: str, params: Params | None = None) -> Record:
         try:
-            return self._member(await self.get(path, params), key)
+            return await self._get_member(path, key, params)
         except NotFound as error:
             raise UpstreamUnavailable(
                 error.message, "Ask the platform team to check the cluster's rm_url."
             ) from None
 
+    async def _get_member(self, path: str, key: str, params: Params | None = None) -> Record:
+        return self._member(await self.get(path, params, key=key), key)
+
     def _member(self, answer: Any, key: str) -> Record:
         """Hadoop writes an empty collection as null or {}, but always under its key."""
         if isinstance(answer, dict) and key in answer and isinstance(answer[key], dict | None):
             return answer[key] or {}
-        raise self._not_yarn()
-
-    def _not_yarn(self) -> UpstreamUnavailable:
-        return UpstreamUnavailable(
-            f"{self.url} did not answer as a ResourceManager does.", CHECK_THE_SERVER
-        )
+        raise _not_yarn(self.url)
 
     def _admit(self, addresses: Iterable[str | None]) -> None:
         self._upstream.admit(self.node_url(a) for a in addresses if a and a != "N/A")

@@ -115,9 +115,12 @@ async def test_a_kill_whose_answer_is_lost_is_confirmed_and_not_repeated(app, on
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("afterwards", "state"), [(RUNNING, "still running"), (down, "unknown")])
-async def test_a_login_page_does_not_accept_a_kill(app, on, afterwards, state):
-    on.rm.handler = until_killed("<html>Sign in</html>", afterwards)
+@pytest.mark.parametrize(
+    ("reply", "afterwards", "state"),
+    [("<html>Sign in</html>", RUNNING, "still running"), ({"error": "expired"}, down, "unknown")],
+)
+async def test_a_gateways_own_answer_does_not_accept_a_kill(app, on, reply, afterwards, state):
+    on.rm.handler = until_killed(reply, afterwards)
     message = (await app.error("kill_application", **ON_YARN))["message"]
     assert message.startswith("The kill may not have arrived")
     assert state in message

@@ -107,6 +107,7 @@ async def test_a_private_ca_is_trusted_only_where_it_is_configured(app, rm):
         (429, ""),
         (404, "404 page not found"),
         "<html>Down for maintenance</html>",
+        {"error": "session expired"},
         None,
     ],
 )

@@ -47,7 +47,7 @@ class Gateway:
             response = await self._resource_manager.request(
                 f"apps/{app_id}/aggregated-logs",
                 {"size": -window},
-                is_standard=False,
+                key=None,
                 max_bytes=limits.LOG_GATEWAY_BYTES,
                 headers={"Accept": "text/plain, */*;q=0.5"},
             )

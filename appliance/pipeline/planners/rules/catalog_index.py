@@ -9,7 +9,9 @@ from appliance.pipeline.planners.rules.naming import (
     column_names,
     dataset_names,
     entity_names,
+    listed_values,
     own_key,
+    value_keys,
 )
 from appliance.pipeline.planners.rules.words import Lexicon, Sentence, vocabulary
 
@@ -18,6 +20,7 @@ class CatalogIndex:
     def __init__(self, catalog: Catalog) -> None:
         self.datasets: Lexicon[tuple[int, Dataset]] = Lexicon()
         self.columns: Lexicon[str] = Lexicon()
+        self.values: Lexicon[str] = Lexicon()
         self.joins: dict[str, list[Join]] = {}
         """From each dataset, those that cannot multiply its rows."""
         self.inferred: set[tuple[str, str]] = set()
@@ -28,6 +31,9 @@ class CatalogIndex:
             keys = {key for c in dataset.permitted_columns for key, _ in column_names(dataset, c)}
             for key in keys.union(*map(entity_names, dataset.permitted_columns)):
                 self.columns.add(key, dataset.id)
+            listed = (word for c in dataset.permitted_columns for word in listed_values(c))
+            for key in {key for word in listed for key in value_keys(word)}:
+                self.values.add(key, dataset.id)
         for dataset in catalog.datasets:
             hints = catalog.joins(dataset)
             safe = [join for join in hints if join.relationship.endswith("_to_one")]

@@ -6,11 +6,17 @@ from functools import lru_cache
 
 from appliance.config.data_type import INTEGERS
 from appliance.config.dataset import Column, Dataset
+from appliance.pipeline.planners.rules.phrases import Bare
 from appliance.pipeline.planners.rules.words import Key, Sentence, is_han, spellings
 
 _JOINT = re.compile(r"[_.-]+|(?<=[a-z])(?=[A-Z])")
-_LISTED = re.compile(r"(?:[:：(（]|\bone of\b|\be\.g\.|\bsuch as\b)\s*([^:：()（）.;。]+)")
+_LISTED = re.compile(r"(?:[:：(（]|\bone of\b|\be\.g\.|\bsuch as\b)\s*([^:：()（）.。]+)", re.I)
 _LIST_JOINT = re.compile(r"\s*(?:,? or |,? and |[,|/、，或])\s*")
+_FIRM_JOINT = re.compile(r"\s*[|;]\s*(?:or |and )?")
+_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”)(?!\w)""")
+_PLAIN = re.compile(r"[\w-]+")
+_NAME = re.compile(r"[A-Z][\w-]*(?:,? (?:and |& |of )?[A-Z][\w-]*)*")
+_AND = re.compile(r",? (?:and|&) ")
 
 
 @lru_cache(maxsize=16384)
@@ -76,12 +82,46 @@ def event_names(column: Column) -> Iterator[Key]:
 
 
 def described_values(column: Column) -> list[str]:
-    """The values that a description lists, as in "State: open, closed or merged"."""
+    """The values that a description lists, as in "State: open, closed or merged".
+
+    One with a comma or "and" in it is quoted, or else the list is parted by | or ;.
+    """
     text = (column.description or "").rstrip(".。")
     listed = _LISTED.search(text)
-    values = [value.strip(" '\"") for value in _LIST_JOINT.split(listed[1] if listed else text)]
-    is_list = len(values) > 1 and all(re.fullmatch(r"[\w-]+", value) for value in values)
-    return [value for value in values if value != "etc"] if is_list else []
+    text = listed[1] if listed else text
+    values = _FIRM_JOINT.split(text)
+    quoted = []
+    if not listed or not _is_list(values):
+        text = text.partition(";")[0] if listed else text
+        quoted = [match[0][1:-1] for match in _QUOTED.finditer(text)]
+        values = _LIST_JOINT.split(_QUOTED.sub("etc", text))
+    if not _is_list(values) or (not listed and any(" " in one.strip() for one in values)):
+        return []
+    return [value for value in (*quoted, *map(str.strip, values)) if value != "etc"]
+
+
+def _is_list(values: list[str]) -> bool:
+    is_value = (_PLAIN.fullmatch(one.strip()) or _NAME.fullmatch(one.strip()) for one in values)
+    return len(values) > 1 and all(is_value)
+
+
+def listed_values(column: Column) -> dict[str, str]:
+    """What is stored, by each word for it."""
+    values = {word: stored for stored, words in column.meanings.items() for word in words}
+    if column.type != "string":
+        return values
+    if not column.meanings:
+        return {word: Bare(word) for word in described_values(column)}
+    return {stored: stored for stored in column.meanings} | values
+
+
+def value_keys(word: str) -> set[Key]:
+    """People write "A, B and C" with or without commas, and with &."""
+    forms = {word}
+    if _AND.search(word):
+        forms |= {_AND.sub(joint, word) for joint in (" and ", ", and ", " & ")}
+    forms |= {form.replace(", ", " ") for form in forms}
+    return {key for form in forms for key in keys_of(form)}
 
 
 def suggests(holder: Column | Dataset, meaning: str) -> bool:

@@ -9,6 +9,7 @@ from appliance.pipeline.plan import Plan, Problem, Refused
 from appliance.pipeline.planners.interface import Brief, NeedsContext, NotADataTask, Outcome
 from appliance.pipeline.planners.rules.building.steps import steps_of
 from appliance.pipeline.planners.rules.catalog_index import index_of
+from appliance.pipeline.planners.rules.grammar.borrowed import check_borrowed
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, Words
 from appliance.pipeline.planners.rules.grammar.reading import UnknownWords, read
 from appliance.pipeline.planners.rules.phrases import Unclear
@@ -157,6 +158,7 @@ def _readings(
         cursor = Cursor(words, View(brief.catalog, base, is_named), brief.today)
         try:
             steps = steps_of(read(cursor), cursor.view, cursor.notes, words.sentence.is_chinese)
+            check_borrowed(cursor)
         except Unclear as unclear:
             is_unknown = isinstance(unclear, UnknownWords)
             failures.append((cursor.at if is_unknown else len(words.sentence.words), unclear))

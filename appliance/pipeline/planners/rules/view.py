@@ -7,7 +7,7 @@ from appliance.config.dataset import Dataset, Join
 from appliance.pipeline.catalog import Catalog
 from appliance.pipeline.planners.rules import naming
 from appliance.pipeline.planners.rules.catalog_index import index_of
-from appliance.pipeline.planners.rules.phrases import Bare, Ref, Unclear
+from appliance.pipeline.planners.rules.phrases import Ref, Unclear
 from appliance.pipeline.planners.rules.words import Key, Lexicon
 
 MOST_HOPS = 2
@@ -117,10 +117,6 @@ class View:
                     add("column", key, ref, 1)
             for key in naming.event_names(column) if naming.is_time(column) else ():
                 add("event", key, ref, 0)
-            values = {word: stored for stored, words in column.meanings.items() for word in words}
-            if column.type == "string":
-                described = {word: Bare(word) for word in naming.described_values(column)}
-                values = {stored: stored for stored in column.meanings} | values or {**described}
-            for word, stored in values.items():
-                for key in naming.keys_of(word):
+            for word, stored in naming.listed_values(column).items():
+                for key in naming.value_keys(word):
                     add("value", key, (ref, stored), 0)

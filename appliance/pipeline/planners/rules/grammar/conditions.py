@@ -10,7 +10,13 @@ from appliance.pipeline.planners.rules.grammar.nouns import column, dataset
 from appliance.pipeline.planners.rules.grammar.periods import period
 from appliance.pipeline.planners.rules.grammar.predicates import compared, null_test, predicate
 from appliance.pipeline.planners.rules.grammar.quantifiers import check_quantifiers, is_quantified
-from appliance.pipeline.planners.rules.grammar.values import text, typed, value, values
+from appliance.pipeline.planners.rules.grammar.values import (
+    check_parted,
+    text,
+    typed,
+    value,
+    values,
+)
 from appliance.pipeline.planners.rules.phrases import (
     Bare,
     Condition,
@@ -159,6 +165,7 @@ def _known_value(cursor: Cursor) -> Test | None:
     ref, chosen = found[0][0], [typed(found[0][1], found[0][0])]
     while further := _further_value(cursor, ref):
         chosen.append(typed(further, ref))
+    check_parted(cursor, start, ref, chosen)
     if len(chosen) > 1 and {*chosen} == {*ref.column.meanings}:
         raise Unclear(f"Those are all its values. For a result for each value, say “by {ref}”.")
     if not cursor.peek(lambda c: _of_column(c, is_expected=False)):

@@ -20,7 +20,11 @@ def dataset(cursor: Cursor) -> Dataset | None:
 
 def column(cursor: Cursor) -> Ref | None:
     """Alone or with its dataset: country, customer country, 客户的国家."""
-    return _after_its_dataset(cursor) or _with_owner_after(cursor) or _one(cursor, "column")
+    return column_with_owner(cursor) or _one(cursor, "column")
+
+
+def column_with_owner(cursor: Cursor) -> Ref | None:
+    return _after_its_dataset(cursor) or _with_owner_after(cursor)
 
 
 def event(cursor: Cursor) -> Ref | None:

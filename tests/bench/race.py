@@ -35,7 +35,7 @@ class Race:
         identity = {"user.name": self.bench.yarn.user}
         signed = (httpx.URL(url).copy_merge_params(identity) for url in urls)
         for answer in await asyncio.gather(*map(self.http.get, signed)):
-            if "json" in answer.raise_for_status().headers["content-type"]:
+            if answer.raise_for_status().content.startswith((b"{", b"[")):
                 answer.json()
 
     async def run(self, title, tool, arguments, *, bare=None, peer=None, rounds=ROUNDS):

@@ -64,8 +64,7 @@ def windows(query: LogQuery) -> list[int]:
 
 def _excerpt(tail: Tail, query: LogQuery, masker: Masker) -> Excerpt:
     # Masking comes before the filter too, or patterns could spell a secret out.
-    text = tail.data.decode("utf-8-sig", errors="replace")
-    log = masker.text(text).replace("\r\n", "\n").encode()
+    log = _masked(tail.data, masker)
     if not tail.whole:
         log = log[log.find(b"\n", MARGIN, -1) + 1 or MARGIN :]
     if not log:
@@ -73,6 +72,14 @@ def _excerpt(tail: Tail, query: LogQuery, masker: Masker) -> Excerpt:
     if wanted := parse_filter(query.filter):
         return _last_records(wanted.newest_first(log), query)
     return _last_lines(log.removesuffix(b"\n"), query)
+
+
+def _masked(log: bytes, masker: Masker) -> bytes:
+    """Valid UTF-8 with plain line ends. Most logs are that already, and copying them is slow."""
+    if log.isascii() and b"\r" not in log and masker.is_clean(log):
+        return log
+    text = log.decode("utf-8-sig", errors="replace")
+    return masker.text(text).replace("\r\n", "\n").encode()
 
 
 def _last_lines(log: bytes, query: LogQuery) -> Excerpt:

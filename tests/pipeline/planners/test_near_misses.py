@@ -68,6 +68,9 @@ CLINIC = store.catalog(
         ("which patient has the fewest visits", "without any row"),
         ("lowest cost by department top 3", "come first"),
         ("department with highest cost and lowest wait minutes", "two superlatives"),
+        ("average age per patient", "By which column"),
+        ("average cost for each visit by department", "By which column"),
+        ("每个患者的平均年龄", "By which column"),
     ],
 )
 def test_it_asks(request_, asks_about):
@@ -89,6 +92,11 @@ def test_it_asks(request_, asks_about):
         ("最高费用的就诊", "FROM visits ORDER BY cost DESC LIMIT 1"),
         ("which 3 departments had the highest cost", "DESC, department NULLS LAST LIMIT 3"),
         ("top 5 cities by patients", "GROUP BY city ORDER BY row_count DESC"),
+        ("average cost per visit", "SELECT avg(cost) AS avg_cost FROM visits"),
+        ("average wait per visit by department", "SELECT department, avg(wait_minutes)"),
+        ("the 3 highest ages", "SELECT age FROM patients ORDER BY age DESC LIMIT 3"),
+        ("the 3 rows with the highest age", "birth_date FROM patients ORDER BY age DESC LIMIT 3"),
+        ("年龄最大的前3条记录", "birth_date FROM patients ORDER BY age DESC LIMIT 3"),
     ],
 )
 def test_it_plans(request_, part):

@@ -154,6 +154,10 @@ def is_additive(column: Column) -> bool:
     return is_magnitude(column) and (suggests(column, "money") or suggests(column, "quantity"))
 
 
+def adds_up(column: Column) -> bool:
+    return is_additive(column) or mentions(column, "extent")
+
+
 def is_ordered(column: Column) -> bool:
     return is_magnitude(column) or is_time(column)
 

@@ -115,6 +115,8 @@ class Group(Phrase):
     nouns: tuple[Noun, ...]
     may_rank: bool = False
     """Plain "by" also gives the key of a top N."""
+    may_divide: bool = False
+    """Unlike "for each", "per" also makes a rate."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,8 @@ class Order(Phrase):
     """A superlative: only the first rows are wanted."""
     is_by_size: bool = False
     """The largest order is the one of most money; the longest is not."""
+    lists_its_key: bool = False
+    """The 3 highest prices are prices; the 3 with the highest price are whole rows."""
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,8 @@ def _is_about_base(shape: Shape, used: list[Ref]) -> bool:
         is_lent = ref and (measure.is_distinct or ref.column.name.lower() not in keys)
         if ref and is_lent and ref.dataset is view.base:
             return True
-    asked = used if shape.measures else [noun.ref for noun in shape.shown if noun.ref]
+    ranked = [order.key for order in shape.orders if shape.limit and isinstance(order.key, Noun)]
+    asked = used if shape.measures else [noun.ref for noun in shape.shown or ranked if noun.ref]
     asked = used if any(noun.dataset for noun in shape.shown) else asked
     own = [ref.column for ref in asked if ref.dataset is view.base]
     return any(c.name.lower() not in keys and not naming.is_time(c) for c in own)

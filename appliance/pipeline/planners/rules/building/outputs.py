@@ -118,8 +118,8 @@ def _imply_count(shape: Shape, columns: list[Noun]) -> None:
 
 def _settle_groups(shape: Shape) -> None:
     shape.shown = [noun for noun in shape.grouping if not shape.is_base(noun)]
-    if len(shape.shown) < len(shape.grouping) and any(m.function != "avg" for m in shape.measures):
-        raise Unclear(f"Each row is one of {shape.view.base.id}. By which column is it grouped?")
+    if len(shape.shown) < len(shape.grouping):
+        _settle_average_per_row(shape)
     if shape.having or any(isinstance(order.key, Measure) for order in shape.orders):
         subjects = [n for n in shape.nouns if not shape.is_base(n) and not n.is_place]
         if subjects and shape.asks_for_count:
@@ -137,6 +137,23 @@ def _settle_groups(shape: Shape) -> None:
         shape.notes.append("An average is over the rows of each group.")
     shape.nouns = [noun for noun in shape.nouns if noun not in shape.shown]
     shape.groups = []
+
+
+def _settle_average_per_row(shape: Shape) -> None:
+    """The average fare per trip is one figure; the average temperature per sensor is not."""
+    base, key = shape.view.base.id, shape.view.key_of(shape.view.base)
+    is_rate = all(
+        group.may_divide for group in shape.groups if any(map(shape.is_base, group.nouns))
+    )
+    adds_up = all(
+        m.function == "avg" and m.ref and naming.adds_up(m.ref.column) for m in shape.measures
+    )
+    if not (is_rate and adds_up):
+        raise Unclear(
+            f"Each row is one of {base}. By which column is it grouped, if by any?",
+            [f"by {key.column.name}"] if key else [],
+        )
+    shape.notes.append(f"Each row is taken for one of {base}, so rows are averaged.")
 
 
 def _admits_none(test: Test) -> bool:

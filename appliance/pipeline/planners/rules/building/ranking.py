@@ -43,7 +43,8 @@ def settle_ranking(shape: Shape) -> None:
     if isinstance(key, Noun) and (is_of_rows or columns in ([], [key])):
         if shape.measures or shape.having or (shape.groups and not is_of_rows):
             raise Unclear("Is the measure over the top rows, or are its groups ranked? Give SQL.")
-        shape.shown = columns or ([] if is_of_rows else [key])
+        is_listed = not is_of_rows and any(stated.lists_its_key for stated in shape.orders)
+        shape.shown = columns or ([key] if is_listed else [])
     elif key and not is_of_rows and (columns or (shape.groups and shape.limit)):
         key = key if isinstance(key, Measure) else _measure_of(shape, key)
         shape.add_measure(key)

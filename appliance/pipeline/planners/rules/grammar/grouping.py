@@ -18,6 +18,7 @@ from appliance.pipeline.planners.rules.phrases import (
 def group(cursor: Cursor) -> Group | None:
     if unit := cursor.take("regularly"):
         return Group((Noun(unit=unit),))
+    may_divide = cursor.sentence.is_chinese or cursor.peek(lambda c: c.literal("per"))
     if cursor.peek(doer) is not None or not (word := cursor.take("by")):
         return None
     cursor.take("filler", "article")
@@ -29,7 +30,7 @@ def group(cursor: Cursor) -> Group | None:
     while further := _further_noun(cursor):
         nouns.append(further)
     cursor.take("grouped")
-    return Group(tuple(nouns), may_rank=word == "by")
+    return Group(tuple(nouns), may_rank=word == "by", may_divide=bool(may_divide))
 
 
 @backtracks

@@ -71,7 +71,8 @@ def superlative_first(cursor: Cursor) -> list[Phrase] | None:
         return None
     if not order.key and (key := _ranked_by(cursor, counts_datasets=has_subject)):
         order = Order(key, order.direction, ranks=True)
-    cursor.take("rows")
+    is_of_rows = cursor.take("rows") or has_subject or stated
+    order = replace(order, lists_its_key=not is_of_rows)
     return [order, Limit(count)] if count else [order]
 
 

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
+from appliance import limits
 from appliance.clusters.logs.discovery import Discovery
 from appliance.clusters.logs.query import DRIVER, LogFile, LogQuery
 from appliance.clusters.logs.roster import Member
@@ -18,6 +19,8 @@ from appliance.upstream.resource_manager import Record
 # What only a driver writes: a client-mode application master does none of this.
 DRIVER_SIGNS = (b"SparkContext:", b"DAGScheduler", b"ser application", b"User class")
 MASTER_SIGN = b"Registering the ApplicationMaster"
+SIGN_BYTES = 256 * limits.KB
+"""How far from each end of a tail to look. A driver shows itself before its master registers."""
 
 
 class FileReader:
@@ -52,8 +55,7 @@ class FileReader:
         async def read_tail(window: int) -> Tail:
             tail = await self._tail(member, stream, window)
             if member.name == DRIVER:
-                self.saw_a_driver |= any(sign in tail.data for sign in DRIVER_SIGNS)
-                self.saw_a_master |= tail.whole and MASTER_SIGN in tail.data
+                self._note_signs(tail)
             return tail
 
         try:
@@ -61,6 +63,14 @@ class FileReader:
         except ApplianceError as error:
             self.failures.append(error)
             return file.model_copy(update={"error": self._masker.text(error.message)})
+
+    def _note_signs(self, tail: Tail) -> None:
+        head, rest = (
+            tail.data[:SIGN_BYTES],
+            tail.data[max(len(tail.data) - SIGN_BYTES, SIGN_BYTES) :],
+        )
+        self.saw_a_driver |= any(sign in head or sign in rest for sign in DRIVER_SIGNS)
+        self.saw_a_master |= tail.whole and MASTER_SIGN in head
 
     async def _tail(self, member: Member, stream: str, window: int) -> Tail:
         container, reader = member.container, self._servers.reader

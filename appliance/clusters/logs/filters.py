@@ -28,11 +28,11 @@ class Filter:
     levels: tuple[bytes, ...]
     """When given, a record that states another level is left out, whatever its message says."""
 
-    def newest_first(self, log: bytes) -> Iterator[bytes]:
-        """The matching records. The log is searched only as far back as they are taken."""
+    def newest_first(self, log: bytes, floor: int = 0) -> Iterator[bytes]:
+        """The matching records from `floor` on. The log is searched only as far as they are taken."""
         end = len(log)
-        while end:
-            start, _ = entry_around(log, max(end - BLOCK_BYTES, 0), 0)
+        while end > floor:
+            start, _ = entry_around(log, max(end - BLOCK_BYTES, floor), floor)
             yield from reversed(list(self._records(log[start:end])))
             end = start
 

@@ -42,7 +42,7 @@ def record_starts(log: bytes) -> list[int]:
 def entry_around(log: bytes, position: int, floor: int) -> tuple[int, int]:
     """From the logger's entry at or before `position` to its next one. No record crosses these.
 
-    `floor` is 0 or the start of an earlier entry.
+    `floor` is where the text begins, or the start of an earlier entry.
     """
     line_end = log.find(b"\n", position)
     line_end = len(log) if line_end < 0 else line_end

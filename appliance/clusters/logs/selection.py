@@ -65,13 +65,12 @@ def windows(query: LogQuery) -> list[int]:
 def _excerpt(tail: Tail, query: LogQuery, masker: Masker) -> Excerpt:
     # Masking comes before the filter too, or patterns could spell a secret out.
     log = _masked(tail.data, masker)
-    if not tail.whole:
-        log = log[log.find(b"\n", MARGIN, -1) + 1 or MARGIN :]
-    if not log:
+    start = 0 if tail.whole else log.find(b"\n", MARGIN, -1) + 1 or MARGIN
+    if start >= len(log):
         return Excerpt(b"", 0, left_out=False)
     if wanted := parse_filter(query.filter):
-        return _last_records(wanted.newest_first(log), query)
-    return _last_lines(log.removesuffix(b"\n"), query)
+        return _last_records(wanted.newest_first(log, start), query)
+    return _last_lines(log[start:].removesuffix(b"\n"), query)
 
 
 def _masked(log: bytes, masker: Masker) -> bytes:

@@ -101,3 +101,10 @@ def test_it_asks(request_, asks_about):
 )
 def test_it_plans(request_, part):
     assert part in sql(request_, CLINIC)
+
+
+def test_a_name_may_begin_with_the_word_for_rows():
+    trips = store.catalog([store.dataset("trips", "id bigint, fare double 车费", aliases=["行程"])])
+    assert (
+        sql("车费最高的3个行程", trips) == "SELECT id, fare FROM trips ORDER BY fare DESC LIMIT 3"
+    )

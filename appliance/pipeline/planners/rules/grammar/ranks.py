@@ -35,7 +35,14 @@ def limit(cursor: Cursor) -> Limit | None:
     elif end != "top" and cursor.peek(_unit):
         return None  # 前7天 and "the first 3 months" are periods.
     cursor.take("classifier")
-    return Limit(count, "first" if cursor.take("rows") and end == "top" else end or "first")
+    return Limit(count, "first" if _rows(cursor) and end == "top" else end or "first")
+
+
+def _rows(cursor: Cursor) -> bool:
+    """The 行 of 3个行程 or 5个行业 only begins a name."""
+    rows_end = cursor.peek(lambda c: c.at if c.take("rows") else 0)
+    name_end = cursor.peek(lambda c: c.at if c.names("dataset") or c.names("column") else 0)
+    return name_end <= rows_end and cursor.take("rows") is not None
 
 
 def _ends_a_lead(phrase: Phrase) -> bool:
@@ -71,7 +78,7 @@ def superlative_first(cursor: Cursor) -> list[Phrase] | None:
         return None
     if not order.key and (key := _ranked_by(cursor, counts_datasets=has_subject)):
         order = Order(key, order.direction, ranks=True)
-    is_of_rows = cursor.take("rows") or has_subject or stated
+    is_of_rows = _rows(cursor) or has_subject or stated
     order = replace(order, lists_its_key=not is_of_rows)
     return [order, Limit(count)] if count else [order]
 

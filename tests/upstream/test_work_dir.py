@@ -85,6 +85,19 @@ async def test_a_standby_is_passed_over_and_only_the_datanode_gets_the_data():
     assert [request.body for request in (*standby.requests, *active.requests)] == [b""] * 3
 
 
+async def test_a_hung_namenode_is_overtaken_and_then_left_alone():
+    with (
+        stand_in(lambda _: (201, "")) as datanode,
+        stand_in(lambda _: time.sleep(60)) as hung,
+        stand_in(lambda _: (307, "", {"Location": f"{datanode.url}/data"})) as active,
+    ):
+        files = work_dir(work_dir="hdfs:///work", webhdfs_url=[hung.url, active.url])
+        await files.write("a", b"first")
+        await files.write("b", b"second")
+    assert [request.body for request in datanode.requests] == [b"first", b"second"]
+    assert len(hung.requests) == 1
+
+
 @pytest.mark.parametrize(
     ("reply", "error"),
     [

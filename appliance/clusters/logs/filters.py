@@ -29,7 +29,7 @@ class Filter:
     """When given, a record that states another level is left out, whatever its message says."""
 
     def newest_first(self, log: bytes, floor: int = 0) -> Iterator[bytes]:
-        """The matching records from `floor` on. The log is searched only as far as they are taken."""
+        """The matching records from `floor` on, searched only as far back as they are taken."""
         end = len(log)
         while end > floor:
             start, _ = entry_around(log, max(end - BLOCK_BYTES, floor), floor)

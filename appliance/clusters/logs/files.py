@@ -65,11 +65,9 @@ class FileReader:
             return file.model_copy(update={"error": self._masker.text(error.message)})
 
     def _note_signs(self, tail: Tail) -> None:
-        head, rest = (
-            tail.data[:SIGN_BYTES],
-            tail.data[max(len(tail.data) - SIGN_BYTES, SIGN_BYTES) :],
-        )
-        self.saw_a_driver |= any(sign in head or sign in rest for sign in DRIVER_SIGNS)
+        head = tail.data[:SIGN_BYTES]
+        ends = head + tail.data[max(len(tail.data) - SIGN_BYTES, SIGN_BYTES) :]
+        self.saw_a_driver |= any(sign in ends for sign in DRIVER_SIGNS)
         self.saw_a_master |= tail.whole and MASTER_SIGN in head
 
     async def _tail(self, member: Member, stream: str, window: int) -> Tail:

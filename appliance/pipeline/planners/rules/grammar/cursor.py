@@ -108,6 +108,10 @@ class Cursor:
         finally:
             self.at, self.notes[notes:] = at, []
 
+    def reach(self, parser: Callable[["Cursor"], object]) -> int:
+        """Where the parser would end, or 0 if it finds nothing. Nothing is taken."""
+        return self.peek(lambda c: c.at if parser(c) else 0)
+
     def text_from(self, start: int) -> str:
         return self.sentence.between(start, self.at)
 

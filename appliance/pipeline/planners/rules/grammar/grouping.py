@@ -30,7 +30,7 @@ def group(cursor: Cursor) -> Group | None:
     while further := _further_noun(cursor):
         nouns.append(further)
     cursor.take("grouped")
-    return Group(tuple(nouns), may_rank=word == "by", may_divide=bool(may_divide))
+    return Group(tuple(nouns), may_rank=word == "by", may_divide=may_divide)
 
 
 @backtracks

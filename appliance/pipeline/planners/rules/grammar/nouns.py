@@ -8,8 +8,8 @@ from appliance.pipeline.planners.rules.phrases import Noun, Ref, Unclear
 
 def dataset(cursor: Cursor) -> Dataset | None:
     """Unless it only begins a column's name, as in "order date"."""
-    column_end = cursor.peek(lambda c: c.at if c.names("column") else 0)
-    if cursor.peek(lambda c: c.at if c.names("dataset") else 0) < max(column_end, 1):
+    column_end = cursor.reach(lambda c: c.names("column"))
+    if cursor.reach(lambda c: c.names("dataset")) < max(column_end, 1):
         return None
     found: list[Dataset] = cursor.names("dataset")
     if len(found) > 1:

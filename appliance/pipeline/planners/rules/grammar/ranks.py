@@ -40,8 +40,8 @@ def limit(cursor: Cursor) -> Limit | None:
 
 def _rows(cursor: Cursor) -> bool:
     """The 行 of 3个行程 or 5个行业 only begins a name."""
-    rows_end = cursor.peek(lambda c: c.at if c.take("rows") else 0)
-    name_end = cursor.peek(lambda c: c.at if c.names("dataset") or c.names("column") else 0)
+    rows_end = cursor.reach(lambda c: c.take("rows"))
+    name_end = cursor.reach(lambda c: c.names("dataset") or c.names("column"))
     return name_end <= rows_end and cursor.take("rows") is not None
 
 

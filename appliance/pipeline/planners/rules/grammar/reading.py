@@ -78,7 +78,7 @@ def _parsers(cursor: Cursor) -> list[Parser]:
 @backtracks
 def _noun_unless_counted(cursor: Cursor) -> Phrase | None:
     """订单数量 is a count of orders, even where orders have a column called 数量."""
-    counted_to = cursor.peek(lambda c: c.at if measures(c) else 0)
+    counted_to = cursor.reach(measures)
     start, found = cursor.at, noun(cursor)
     return None if counted_to == cursor.at and counted_to - start > 2 else found
 

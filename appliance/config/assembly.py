@@ -15,13 +15,13 @@ from appliance.config.cross_checks import cross_check, host_execution_beside_sec
 from appliance.config.dataset import Dataset
 from appliance.config.entry import Entry
 from appliance.config.fields import Document
+from appliance.config.key_paths import leaves
 from appliance.config.kinds import KINDS, overlay
 from appliance.config.model import Model
 from appliance.config.references import Findings, References
 from appliance.config.revision import Problem, Revision
 from appliance.config.sops import is_ciphertext
 from appliance.config.validation import suggest, validate
-from appliance.config.yaml_text import leaves
 from appliance.masking import secrets_in
 from appliance.masking.names import is_secret_name, is_secret_value, looks_generated
 

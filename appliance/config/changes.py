@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from appliance.config.entry import Entry
+from appliance.config.key_paths import KeyPath, leaves
 from appliance.config.kinds import KINDS, known_keys, secret_fields
-from appliance.config.yaml_text import KeyPath, leaves
 from appliance.masking import MASK, Masker
 from appliance.masking.names import is_secret_name
 

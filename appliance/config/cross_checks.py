@@ -5,11 +5,11 @@ from typing import Any
 
 from appliance.config.agent import ALL_CLUSTERS, OPERATOR
 from appliance.config.entry import Entry
+from appliance.config.key_paths import KeyPath, leaves
 from appliance.config.kinds import FILE_SUFFIX, secret_fields
 from appliance.config.revision import Problem
 from appliance.config.sops import is_ciphertext
 from appliance.config.validation import suggest
-from appliance.config.yaml_text import KeyPath, leaves
 
 
 def cross_check(entries: Sequence[Entry], *, complete: bool) -> Iterator[Problem]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from appliance.config.key_paths import KeyPath, key_name, leaves
 from appliance.config.revision import Problem
 from appliance.config.sops import is_ciphertext
-from appliance.config.yaml_text import KeyPath, key_name, leaves
 
 
 @dataclass(frozen=True)

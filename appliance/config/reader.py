@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from appliance.config import sops
 from appliance.config.entry import Entry
+from appliance.config.key_paths import leaves
 from appliance.config.revision import ConfigError, Problem
-from appliance.config.yaml_text import Parsed, leaves, parse
+from appliance.config.yaml_text import Parsed, parse
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from pydantic_core import ErrorDetails
 
 from appliance.config.entry import Entry
 from appliance.config.fields import Document
+from appliance.config.key_paths import KeyPath, leaves
 from appliance.config.kinds import KINDS, known_keys
 from appliance.config.revision import Problem
 from appliance.config.sops import is_ciphertext
-from appliance.config.yaml_text import KeyPath, leaves
 
 _FIXES = {
     "missing": "add it",

@@ -9,9 +9,8 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from appliance import limits
+from appliance.config.key_paths import KeyPath, key_name
 from appliance.config.revision import ConfigError, Problem
-
-KeyPath = tuple[str | int, ...]
 
 _WORDS = {"": None, "~": None} | {
     spell(word): value
@@ -36,18 +35,6 @@ class _Anchored:
     values: int
     characters: int
     height: int
-
-
-def key_name(path: KeyPath) -> str:
-    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in path).removeprefix(".")
-
-
-def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    if isinstance(value, dict | list):
-        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(child, (*path, key))
-    else:
-        yield path, value
 
 
 def parse(content: bytes, file: str, *, keep_spelling: bool = True) -> list[Parsed]:

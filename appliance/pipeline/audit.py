@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from appliance.config.dataset import Dataset
+from appliance.config.key_paths import KeyPath
 from appliance.config.loader import Inspection
 from appliance.config.revision import Problem
 from appliance.config.validation import suggest
-from appliance.config.yaml_text import KeyPath
 from appliance.pipeline.catalog import Catalog, catalog_of
 from appliance.pipeline.guard import check_query
 

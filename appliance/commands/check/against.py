@@ -11,12 +11,13 @@ from appliance.config.entry import Entry
 from appliance.config.file_changes import Versions, describe, holds_documents
 from appliance.config.git import GitError
 from appliance.config.history import locate, read_blobs
+from appliance.config.key_paths import KeyPath, key_name, leaves
 from appliance.config.loader import DOCUMENTS, RULES
 from appliance.config.reader import read
 from appliance.config.revision import ConfigError, Problem
 from appliance.config.sops import EDIT_WITH_SOPS
 from appliance.config.tree import YAML_SUFFIXES, Tree, Unreadable
-from appliance.config.yaml_text import KeyPath, key_name, leaves, parse
+from appliance.config.yaml_text import parse
 
 _LINK_MODE = "120000"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.pipeline.planners.rules import naming
-from appliance.pipeline.planners.rules.grammar.measures import count_of
+from appliance.pipeline.planners.rules.grammar.counting import count_of
 from appliance.pipeline.planners.rules.phrases import (
     Condition,
     Group,

@@ -4,19 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from appliance.pipeline.planners.rules import naming
+from appliance.pipeline.planners.rules.grammar.choices import check_parted, values
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
 from appliance.pipeline.planners.rules.grammar.implied import implied_test
 from appliance.pipeline.planners.rules.grammar.nouns import column, dataset
 from appliance.pipeline.planners.rules.grammar.periods import period
 from appliance.pipeline.planners.rules.grammar.predicates import compared, null_test, predicate
 from appliance.pipeline.planners.rules.grammar.quantifiers import check_quantifiers, is_quantified
-from appliance.pipeline.planners.rules.grammar.values import (
-    check_parted,
-    text,
-    typed,
-    value,
-    values,
-)
+from appliance.pipeline.planners.rules.grammar.values import text, typed, value
 from appliance.pipeline.planners.rules.phrases import (
     Bare,
     Condition,

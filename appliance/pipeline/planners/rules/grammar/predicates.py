@@ -4,9 +4,10 @@ from dataclasses import replace
 from decimal import Decimal
 
 from appliance.pipeline.planners.rules import naming
+from appliance.pipeline.planners.rules.grammar.choices import values
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
 from appliance.pipeline.planners.rules.grammar.dates import written
-from appliance.pipeline.planners.rules.grammar.values import amount, text, values
+from appliance.pipeline.planners.rules.grammar.values import amount, text
 from appliance.pipeline.planners.rules.phrases import Bare, Measure, Ref, Test, Unclear
 from appliance.pipeline.planners.rules.words import is_han, spellings
 

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from appliance.pipeline.planners.rules import naming
+from appliance.pipeline.planners.rules.grammar.counting import count_of
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
-from appliance.pipeline.planners.rules.grammar.measures import count_of, measure
+from appliance.pipeline.planners.rules.grammar.measures import measure
 from appliance.pipeline.planners.rules.grammar.nouns import column, dataset, time_column
 from appliance.pipeline.planners.rules.grammar.numbers import whole_number
 from appliance.pipeline.planners.rules.grammar.periods import dated

@@ -15,7 +15,8 @@ from appliance.pipeline.planners.rules.grammar import (
 )
 from appliance.pipeline.planners.rules.grammar.conditions import condition
 from appliance.pipeline.planners.rules.grammar.cursor import Cursor, backtracks
-from appliance.pipeline.planners.rules.grammar.measures import having, measures
+from appliance.pipeline.planners.rules.grammar.having import having
+from appliance.pipeline.planners.rules.grammar.measures import measures
 from appliance.pipeline.planners.rules.grammar.nouns import column, dataset, noun
 from appliance.pipeline.planners.rules.grammar.periods import dated
 from appliance.pipeline.planners.rules.phrases import Asked, Marker, Measure, Noun, Phrase, Unclear
